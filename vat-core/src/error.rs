@@ -55,6 +55,15 @@ pub enum Error {
     InvalidBake(String),
     #[error("the bake is stored as EXR; turn on the `exr` feature, or bake it as PNG")]
     ExrDisabled,
+    #[error(
+        "clip {clip:?} cannot be kept within {limit}: at {time:.3} s the best that can be had is {best}; \
+         allow that much with --max-error, or give the clip a rate with --clip-fps"
+    )]
+    ToleranceNotMet { clip: String, time: f64, limit: f32, best: f32 },
+    #[error("the bake was not made from this model: {0}")]
+    DifferentModel(String),
+    #[error("the texture needs {bytes} bytes of memory, and there is not that much; bake fewer frames, or bones")]
+    OutOfMemory { bytes: u64 },
     #[error("cancelled")]
     Cancelled,
 }

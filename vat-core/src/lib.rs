@@ -12,3 +12,28 @@ pub mod limits;
 pub use error::{Error, Result};
 pub use format::Bake;
 pub use glam;
+
+#[cfg(feature = "bake")]
+mod animate;
+#[cfg(feature = "bake")]
+mod bake;
+#[cfg(feature = "bake")]
+mod import;
+#[cfg(feature = "bake")]
+mod output;
+#[cfg(feature = "bake")]
+mod progress;
+#[cfg(feature = "bake")]
+mod warning;
+
+#[cfg(feature = "bake")]
+pub use {
+    bake::Baked,
+    bake::options::{BakeOptions, Instructions, Rate, RootMotion, Tolerance},
+    bake::verify::{Accuracy, ClipAccuracy},
+    import::ImportOptions,
+    import::scene::{ClipSummary, Scene, SceneSummary},
+    output::{Output, Written},
+    progress::Progress,
+    warning::Warning,
+};

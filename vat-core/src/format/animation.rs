@@ -87,7 +87,7 @@ impl Animation {
         u64::from(self.columns) * u64::from(self.rows)
     }
 
-    pub(super) fn validate(&self) -> Result<()> {
+    pub(crate) fn validate(&self) -> Result<()> {
         limits::CLIPS.check(self.clips.len() as u64)?;
         limits::FRAMES.check(self.rows.into())?;
         limits::VERTICES.check(self.columns.into())?;
@@ -118,9 +118,20 @@ pub struct RootPose {
 }
 
 impl RootPose {
+    /// The pose that is `weight` of the way to `to`.
+    #[must_use]
+    pub fn lerp(self, to: RootPose, weight: f32) -> RootPose {
+        RootPose {
+            translation: self.translation.lerp(to.translation, weight),
+            yaw: self.yaw + (to.yaw - self.yaw) * weight,
+        }
+    }
+
     /// Takes the baked pose to the source's.
     pub fn transform(self) -> Affine3A {
-        Affine3A::from_rotation_translation(Quat::from_rotation_y(self.yaw), self.translation)
+        // The platform's own sine could make two machines bake different bytes.
+        let (sin, cos) = libm::sincosf(self.yaw / 2.0);
+        Affine3A::from_rotation_translation(Quat::from_xyzw(0.0, sin, 0.0, cos), self.translation)
     }
 }
 
@@ -146,9 +157,6 @@ impl Tracks {
     /// Root motion so far, or none if the bake has no root track.
     pub fn root(&self, blend: Blend) -> RootPose {
         let [from, to] = [blend.from, blend.to].map(|row| self.root.get(row as usize).copied().unwrap_or_default());
-        RootPose {
-            translation: from.translation.lerp(to.translation, blend.weight),
-            yaw: from.yaw + (to.yaw - from.yaw) * blend.weight,
-        }
+        from.lerp(to, blend.weight)
     }
 }

@@ -61,6 +61,15 @@ pub struct Event {
     pub time: f64,
 }
 
+impl Event {
+    /// The event if it lies in a clip of this length. One that is past the end only by rounding moves to the end.
+    #[cfg(feature = "bake")]
+    pub(crate) fn inside(self, duration: f64) -> Option<Event> {
+        const ROUNDING: f64 = 1e-3;
+        (0.0..=duration + ROUNDING).contains(&self.time).then(|| Event { time: self.time.min(duration), ..self })
+    }
+}
+
 /// Two rows and how to mix them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Blend {

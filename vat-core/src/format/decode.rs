@@ -22,10 +22,15 @@ impl Bake {
     /// # Panics
     /// If there is no clip with that index.
     pub fn pose(&self, clip: usize, time: f64) -> Pose {
+        self.decode(clip, time, Vec3::Z)
+    }
+
+    /// `no_normal` stands in where a part has shrunk to nothing, and so faces nowhere.
+    pub(crate) fn decode(&self, clip: usize, time: f64, no_normal: Vec3) -> Pose {
         let clip = &self.animation.clips[clip];
         let blend = clip.blend(time);
         let columns = 0..self.animation.columns as usize;
-        let unit = |(position, normal): (Vec3, Vec3)| (position, normal.normalize_or(Vec3::Z));
+        let unit = |(position, normal): (Vec3, Vec3)| (position, normal.normalize_or(no_normal));
         let (positions, normals) = match self.skinning() {
             Some(skinning) => {
                 let numbers = |row, column| self.bone_numbers(skinning, clip, row, column);

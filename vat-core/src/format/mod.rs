@@ -24,6 +24,8 @@ pub use manifest::{Manifest, Page, StoredFile, Texture, TextureFormat, VERSION};
 pub use mesh::{Appearance, Image, LOOKUP_WIDTH, Mesh, Primitive};
 pub use skinning::{Bone, Influence, Lists, MorphOffset, Skinning};
 pub use texel::Texel;
+#[cfg(feature = "bake")]
+pub(crate) use {read_pages::zeroed, skinning::normal_matrix};
 
 /// A baked model in memory, checked and ready to play.
 #[derive(Debug)]

@@ -1,7 +1,7 @@
 //! Reading a bake's image files into rows of texels.
 
 use std::borrow::Cow;
-use std::io::{self, Cursor};
+use std::io::Cursor;
 use std::ops::Range;
 
 use super::{Layout, Manifest, StoredFile, Texel, Texels, TextureFormat};
@@ -53,9 +53,9 @@ pub(super) fn read_texels<'a>(
 }
 
 /// Memory that costs nothing until it is written, or an error where there is too little.
-fn zeroed<T: bytemuck::Zeroable>(count: u64) -> Result<Vec<T>> {
+pub(crate) fn zeroed<T: bytemuck::Zeroable>(count: u64) -> Result<Vec<T>> {
     let values = usize::try_from(count).ok().and_then(|count| bytemuck::allocation::try_zeroed_vec(count).ok());
-    values.ok_or_else(|| Error::Read(io::ErrorKind::OutOfMemory.into()))
+    values.ok_or_else(|| Error::OutOfMemory { bytes: count.saturating_mul(size_of::<T>() as u64) })
 }
 
 /// Where a line's texels go in the list of all rows.

@@ -94,6 +94,18 @@ impl<T> Lists<T> {
 }
 
 impl Skinning {
+    #[cfg(feature = "bake")]
+    pub(crate) fn with_capacity(columns: usize, influences: usize, morphs: usize) -> Skinning {
+        let mut skinning = Skinning::default();
+        skinning.positions.reserve(columns);
+        skinning.normals.reserve(columns);
+        skinning.influences.starts.reserve(columns);
+        skinning.influences.items.reserve(influences);
+        skinning.morphs.starts.reserve(columns);
+        skinning.morphs.items.reserve(morphs);
+        skinning
+    }
+
     /// The column of a row's first four morph weights.
     pub fn first_weight_column(&self) -> usize {
         self.bones.len() * BONE_TEXELS

@@ -1,0 +1,54 @@
+//! The `vat` command.
+
+mod bake;
+mod files;
+mod inspect;
+mod pose;
+mod selection;
+mod terminal;
+mod verify;
+
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+/// Bakes animated glTF models into vertex animation textures, for drawing crowds
+#[derive(Parser)]
+#[command(name = "vat", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, global = true, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Bake(bake::Args),
+    Inspect(inspect::Args),
+    Pose(pose::Args),
+    Verify(verify::Args),
+}
+
+fn main() -> ExitCode {
+    run(Cli::parse()).unwrap_or_else(|error| {
+        terminal::error(&error);
+        ExitCode::FAILURE
+    })
+}
+
+fn run(cli: Cli) -> Result<ExitCode> {
+    // This thread works too, so it is never put to sleep and woken again between stages.
+    let threads = cli.threads.map_or(0, NonZeroUsize::get);
+    rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
+    match cli.command {
+        Command::Bake(args) => return bake::run(&args),
+        Command::Inspect(args) => inspect::run(&args),
+        Command::Pose(args) => pose::run(&args),
+        Command::Verify(args) => verify::run(&args),
+    }?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,121 @@
+//! Baking straight to files. Memory follows the mesh, not the length of the animation.
+
+mod deflate;
+mod exr;
+mod huffman;
+mod mesh_file;
+mod ordered;
+mod pages;
+mod png;
+mod staging;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use self::staging::Staging;
+use crate::bake::Baker;
+use crate::error::ensure;
+use crate::format::{Manifest, StoredFile, VERSION};
+use crate::{BakeOptions, Progress, Result, Scene, Warning};
+
+/// Where a bake's files go: `folder/stem.vat.json`, and the files that it names.
+#[derive(Clone, Debug)]
+pub struct Output {
+    folder: PathBuf,
+    stem: String,
+}
+
+/// A bake that has been written.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Written {
+    /// What was written.
+    pub manifest: Manifest,
+    /// Where the manifest is.
+    pub path: PathBuf,
+    /// From importing and from baking.
+    pub warnings: Vec<Warning>,
+    /// The size that the texture has, or would have, in the bone encoding.
+    pub bone_texture_bytes: u64,
+    /// The time taken to choose frames and to measure bounds and errors.
+    pub planning: Duration,
+    /// The time taken to skin, compress and write, which go on together.
+    pub writing: Duration,
+}
+
+impl Output {
+    /// The folder is made if it does not exist.
+    pub fn new(folder: impl Into<PathBuf>, stem: impl Into<String>) -> Output {
+        let folder = folder.into();
+        Output { folder: if folder.as_os_str().is_empty() { ".".into() } else { folder }, stem: stem.into() }
+    }
+
+    /// Names the bake after its model: `robot.glb` gives `robot.vat.json`.
+    pub fn for_model(folder: impl Into<PathBuf>, model: &Path) -> Output {
+        Output::new(folder, model.file_stem().unwrap_or_default().to_string_lossy())
+    }
+
+    /// Where the manifest goes.
+    pub fn manifest_path(&self) -> PathBuf {
+        self.folder.join(self.file_name("json"))
+    }
+
+    /// Whether a bake could replace or remove this file, with any options.
+    pub fn may_replace(&self, file: &Path) -> bool {
+        let Ok(folder) = fs::canonicalize(&self.folder).or_else(|_| std::path::absolute(&self.folder)) else {
+            return false;
+        };
+        // The file may be a link in the folder, or a link from elsewhere to a file in it.
+        let is_ours = |file: &Path| {
+            let parent = || std::path::absolute(file).ok()?.parent().map(|p| fs::canonicalize(p).unwrap_or(p.into()));
+            file.file_name().is_some_and(|name| self.owns_name(&name.to_string_lossy()))
+                && parent() == Some(folder.clone())
+        };
+        is_ours(file) || fs::canonicalize(file).is_ok_and(|real| is_ours(&real))
+    }
+
+    fn file_name(&self, ending: &str) -> String {
+        format!("{}.vat.{ending}", self.stem)
+    }
+
+    fn owns_name(&self, name: &str) -> bool {
+        let fold = |name: &str| if cfg!(any(windows, target_os = "macos")) { name.to_lowercase() } else { name.into() };
+        let name = fold(name);
+        let Some(ending) = name.strip_prefix(&fold(&self.file_name(""))) else { return false };
+        let after_page = ending.split_once('.').filter(|(page, _)| page.parse::<u32>().is_ok()).map(|(_, rest)| rest);
+        ["json", "glb"].contains(&ending) || ["png", "exr", "normals.exr"].contains(&after_page.unwrap_or(ending))
+    }
+}
+
+impl Scene {
+    /// Bakes to files, on rayon's current pool. If it fails, an earlier bake of the same name is left as it was.
+    pub fn bake_to_files(&self, options: &BakeOptions, output: &Output, progress: Progress) -> Result<Written> {
+        let name = output.file_name("json");
+        ensure!(Path::new(&name).file_name() == Some(name.as_ref()), InvalidOption, "{name:?} is not a file name");
+        for input in self.files() {
+            ensure!(!output.may_replace(input), WouldOverwrite, "the bake would replace its input {}", input.display());
+        }
+
+        let start = Instant::now();
+        let baker = Baker::new(self, options, progress)?;
+        let planning = start.elapsed();
+        let staging = Staging::new(output)?;
+        let (mesh, texture) = rayon::join(
+            || write_mesh(&baker, output, &staging),
+            || pages::write(&baker, options, output, &staging, progress),
+        );
+        let bone_texture_bytes = baker.bone_texture_bytes();
+        let manifest = Manifest { version: VERSION, animation: baker.animation, mesh: mesh?, texture: texture? };
+        staging.commit(&manifest)?;
+        let (path, writing) = (output.manifest_path(), start.elapsed() - planning);
+        Ok(Written { manifest, path, warnings: baker.warnings, bone_texture_bytes, planning, writing })
+    }
+}
+
+fn write_mesh(baker: &Baker, output: &Output, staging: &Staging) -> Result<StoredFile> {
+    let geometry = baker.geometry()?;
+    let mut file = staging.create(&output.file_name("glb"))?;
+    mesh_file::encode(&geometry, &output.stem)?.iter().try_for_each(|piece| file.write(piece))?;
+    file.finish()
+}

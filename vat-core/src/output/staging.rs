@@ -1,0 +1,127 @@
+//! Replacing a bake without ever leaving a damaged one.
+//!
+//! Files are written in a hidden folder and then moved into place, the manifest last. Until that last move the old
+//! manifest stands, and its checksums refuse any new file. So nothing needs to be flushed to the disk either.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use crc32fast::Hasher;
+use tempfile::TempDir;
+
+use super::Output;
+use crate::format::{Manifest, StoredFile};
+use crate::{Error, Result};
+
+const PREFIX: &str = ".vat-partial-";
+/// The new manifest, which is locked for as long as its bake is running.
+const MANIFEST: &str = "manifest";
+
+pub struct Staging<'a> {
+    output: &'a Output,
+    manifest: File,
+    folder: TempDir,
+}
+
+/// A file being written, with its running length and checksum.
+pub struct StagedFile {
+    writer: BufWriter<File>,
+    stored: StoredFile,
+    crc: Hasher,
+    /// Where it will end up, for messages.
+    destination: PathBuf,
+}
+
+fn cannot_write(path: &Path) -> impl FnOnce(io::Error) -> Error {
+    move |error| Error::Write(error).in_file(path)
+}
+
+impl<'a> Staging<'a> {
+    pub fn new(output: &'a Output) -> Result<Staging<'a>> {
+        let start = || {
+            fs::create_dir_all(&output.folder)?;
+            // A hash, because the stem may already be as long as a name can be.
+            let prefix = format!("{PREFIX}{:08x}-", crc32fast::hash(output.stem.as_bytes()));
+            remove_abandoned(&output.folder, &prefix)?;
+            let folder = tempfile::Builder::new().prefix(&prefix).tempdir_in(&output.folder)?;
+            let manifest = File::create_new(folder.path().join(MANIFEST))?;
+            // Where locks are not supported, no folder is ever taken for abandoned either.
+            _ = manifest.lock();
+            Ok(Staging { output, manifest, folder })
+        };
+        start().map_err(cannot_write(&output.folder))
+    }
+
+    pub fn create(&self, name: &str) -> Result<StagedFile> {
+        let destination = self.output.folder.join(name);
+        let file = File::create_new(self.folder.path().join(name)).map_err(cannot_write(&destination))?;
+        let stored = StoredFile { file: name.into(), bytes: 0, crc32: 0 };
+        Ok(StagedFile { writer: BufWriter::with_capacity(1 << 15, file), stored, crc: Hasher::new(), destination })
+    }
+
+    /// Moves the files into place, and removes those of the bake that they replace.
+    pub fn commit(mut self, manifest: &Manifest) -> Result<()> {
+        let (folder, path) = (&self.output.folder, self.output.manifest_path());
+        let mut text = serde_json::to_vec_pretty(manifest).map_err(|error| cannot_write(&path)(error.into()))?;
+        text.push(b'\n');
+        self.manifest.write_all(&text).map_err(cannot_write(&path))?;
+
+        let moves = manifest.files().map(|stored| (stored.file.as_str(), folder.join(&stored.file)));
+        let moves: Vec<_> = moves.chain([(MANIFEST, path.clone())]).collect();
+        if let Some((_, blocked)) = moves.iter().find(|(_, to)| to.is_dir()) {
+            return Err(cannot_write(blocked)(io::ErrorKind::IsADirectory.into()));
+        }
+        let old = Manifest::open(&path).ok();
+        for (name, to) in &moves {
+            fs::rename(self.folder.path().join(name), to).map_err(cannot_write(to))?;
+        }
+
+        // A manifest that was copied or edited can name files that are not this bake's.
+        for StoredFile { file, .. } in old.iter().flat_map(Manifest::files) {
+            if self.output.owns_name(file) && manifest.files().all(|new| new.file != *file) {
+                // The bake is whole either way.
+                _ = fs::remove_file(folder.join(file));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Removes what a killed bake of the same name left behind.
+fn remove_abandoned(folder: &Path, prefix: &str) -> io::Result<()> {
+    for entry in fs::read_dir(folder)?.flatten() {
+        if entry.file_name().as_encoded_bytes().starts_with(prefix.as_bytes()) {
+            let manifest = crate::files::open_regular(&entry.path().join(MANIFEST));
+            // A bake that has only just begun has not taken its lock yet, and has no other file.
+            let begun = fs::read_dir(entry.path()).is_ok_and(|files| files.count() > 1);
+            if begun && manifest.is_ok_and(|(file, _)| file.try_lock().is_ok()) {
+                _ = fs::remove_dir_all(entry.path());
+            }
+        }
+    }
+    Ok(())
+}
+
+impl StagedFile {
+    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.crc.update(bytes);
+        self.append(bytes)
+    }
+
+    /// For bytes whose checksum another thread has already taken.
+    pub fn write_hashed(&mut self, bytes: &[u8], crc: &Hasher) -> Result<()> {
+        self.crc.combine(crc);
+        self.append(bytes)
+    }
+
+    fn append(&mut self, bytes: &[u8]) -> Result<()> {
+        self.stored.bytes += bytes.len() as u64;
+        self.writer.write_all(bytes).map_err(cannot_write(&self.destination))
+    }
+
+    pub fn finish(mut self) -> Result<StoredFile> {
+        self.writer.flush().map_err(cannot_write(&self.destination))?;
+        Ok(StoredFile { crc32: self.crc.finalize(), ..self.stored })
+    }
+}

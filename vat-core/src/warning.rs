@@ -1,0 +1,45 @@
+//! What a user should know about a bake that succeeded.
+
+use std::fmt;
+
+use crate::error::quoted;
+
+/// Something that did not stop the bake.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Warning {
+    /// Kinds of things in the model that a bake cannot carry.
+    LeftOut(Vec<String>),
+    /// An image could not be used, so materials do without it.
+    UnusableImage {
+        /// Its URI or number.
+        image: String,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// A file of clips animates nodes that the model lacks.
+    UnmatchedNodes {
+        /// The file's name.
+        file: String,
+        /// The nodes whose keys were dropped.
+        nodes: Vec<String>,
+    },
+    /// Clips in which nothing that is drawn moves.
+    StillClips(Vec<String>),
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Warning::LeftOut(kinds) => write!(f, "left out what cannot be baked: {}", kinds.join(", ")),
+            Warning::UnusableImage { image, reason } => write!(f, "baked without the image {image}: {reason}"),
+            Warning::UnmatchedNodes { file, nodes } => {
+                write!(f, "{file:?} animates nodes that match none or several of the model's: {}", quoted(nodes))
+            }
+            Warning::StillClips(clips) => {
+                let names: Vec<_> = clips.iter().map(|name| format!("{name:?}")).collect();
+                write!(f, "nothing moves in {} {}", if clips.len() == 1 { "clip" } else { "clips" }, names.join(", "))
+            }
+        }
+    }
+}
