@@ -100,7 +100,10 @@ impl<'a> Vertices<'a> {
 
     fn keep_used(&self, values: Vec<f32>, components: usize) -> Vec<f32> {
         let Some(used) = &self.used else { return values };
-        used.iter().flat_map(|&vertex| &values[vertex as usize * components..][..components]).copied().collect()
+        // The exact capacity lets the caller cast it to whole vectors.
+        let mut kept = Vec::with_capacity(used.len() * components);
+        kept.extend(used.iter().flat_map(|&vertex| &values[vertex as usize * components..][..components]));
+        kept
     }
 }
 
