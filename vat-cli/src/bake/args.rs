@@ -40,7 +40,7 @@ pub struct Args {
     format: FormatArg,
     /// The longest side of an image; a larger texture is cut into bands and pages
     #[arg(long, value_name = "N", default_value_t = BakeOptions::default().max_texture_size)]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(BakeOptions::LARGEST_TEXTURE)))]
     max_texture_size: u32,
     /// Take travel and turning out of the clips, into a track that the game applies
     #[arg(long)]

@@ -93,6 +93,9 @@ pub enum Instructions {
 }
 
 impl BakeOptions {
+    /// The most that [`BakeOptions::max_texture_size`] can be: 32 times what any GPU takes.
+    pub const LARGEST_TEXTURE: u32 = 1 << 20;
+
     pub(super) fn validate(&self) -> Result<()> {
         let positive = |number: f32| number > 0.0 && number.is_finite();
         let overall = if let Rate::Fps(fps) = self.rate { Some(fps) } else { None };
@@ -102,7 +105,8 @@ impl BakeOptions {
         if let Rate::MaxError(tolerance) = self.rate {
             ensure!(positive(tolerance.length(1.0)), InvalidOption, "the largest error must be above 0");
         }
-        ensure!(self.max_texture_size > 0, InvalidOption, "the largest texture size must be above 0");
+        let (size, largest) = (self.max_texture_size, BakeOptions::LARGEST_TEXTURE);
+        ensure!((1..=largest).contains(&size), InvalidOption, "a texture size must be from 1 to {largest}, not {size}");
         let coarse = self.encoding == Encoding::Bones && self.format == TextureFormat::ExrHalf;
         ensure!(!coarse, InvalidOption, "half floats are too coarse for bones; use --format png or exr");
         Ok(())

@@ -1,8 +1,8 @@
 //! Huffman codes for deflate's literals and lengths (RFC 1951, section 3.2).
 
 pub const SYMBOLS: usize = 286;
-/// Four codes and seven waiting bits fit in 64 bits, and two codes with their length in 32.
-pub const LONGEST: u32 = 13;
+/// Two codes fit in 32 bits beside a byte for their length.
+pub const LONGEST: u32 = 12;
 
 /// Bits in the order that they are written, and how many.
 #[derive(Clone, Copy, Default)]

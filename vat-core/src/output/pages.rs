@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use crc32fast::Hasher;
 
-use super::deflate::Deflater;
 use super::png::{self, Adler};
 use super::staging::{StagedFile, Staging};
 use super::{Output, exr, ordered};
@@ -23,7 +22,7 @@ struct Image {
 #[derive(Default)]
 struct Scratch {
     texels: Vec<Texel>,
-    deflater: Deflater,
+    compressor: png::Compressor,
     poses: Vec<Pose>,
 }
 
@@ -140,8 +139,8 @@ fn encode(baker: &Baker, layout: Layout, image: &Image, lines: Range<u64>, scrat
             out.chunks_exact_mut(width).for_each(|line| line[columns.len()..].fill([0; 4]));
             baker.pack(rows, columns, out, width);
         }
-        let texels = &mut scratch.texels[..done];
-        (strip.length, strip.adler) = png::strip(baker.level(), texels, width, &mut scratch.deflater, &mut strip.bytes);
+        (strip.length, strip.adler) =
+            scratch.compressor.strip(baker.level(), &scratch.texels[..done], width, &mut strip.bytes);
     }
     strip.crc.reset();
     strip.crc.update(&strip.bytes[..strip.length]);

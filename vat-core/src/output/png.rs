@@ -2,11 +2,12 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::deflate::{self, Bytes8, Deflater};
+use super::deflate::{Block, Counts, Pairs};
 use crate::format::Texel;
 
 const SUB: u8 = 1;
-const UP: u8 = 2;
+/// Paeth takes 4 to 10% less than the texel above alone, since neighbouring columns are often near each other.
+const PAETH: u8 = 4;
 /// A chunk's length and type come before its data.
 const CHUNK_START: usize = 8;
 
@@ -49,53 +50,80 @@ pub fn trailer(adler: Adler) -> Vec<u8> {
     [chunk(b"IDAT", &[&LAST_EMPTY_BLOCK[..], &adler.sum.to_be_bytes()].concat()), chunk(b"IEND", &[])].concat()
 }
 
-/// Turns rows of texels into a chunk at the start of `out`, spoiling them. Returns its length.
-pub fn strip(
-    level: Level,
-    texels: &mut [Texel],
-    width: usize,
-    deflater: &mut Deflater,
-    out: &mut Vec<u8>,
-) -> (usize, Adler) {
-    let room = CHUNK_START + deflate::bound(texels.len() / width, width);
-    if out.len() < room {
-        // Not `resize`: fresh zeros cost nothing until they are written, and most never are.
-        *out = vec![0; room];
-    }
-    let filter_of = |row: usize| if row == 0 { SUB } else { UP };
-    let (bytes, mut sum) = (bytemuck::cast_slice_mut::<_, Bytes8>(texels), simd_adler32::Adler32::new());
-    let length = dispatch!(level, _ => {
-        filter(bytes, width);
-        deflater.compress(bytes, width, filter_of, &mut out[CHUNK_START..])
-    });
-    for (index, row) in bytes.chunks_exact(width).enumerate() {
-        sum.write(&[filter_of(index)]);
-        sum.write(row.as_flattened());
-    }
-    let adler = Adler { sum: sum.finish(), length: (size_of_val(bytes) + bytes.len() / width) as u64 };
-    (frame(out, b"IDAT", length), adler)
+/// Scratch space for compressing, to be used many times.
+#[derive(Default)]
+pub struct Compressor {
+    pairs: Pairs,
+    zeros: Vec<Texel>,
+    filtered: Vec<Texel>,
 }
 
-/// Makes each texel big-endian and subtracts the one above, the same vertex a frame earlier. The first row has none
-/// in this strip, so it subtracts the one to its left.
-#[inline(always)]
-fn filter(texels: &mut [Bytes8], width: usize) {
-    #[inline(always)]
-    fn subtract(channels: &mut [u16], others: &[u16]) {
-        for (channel, other) in channels.iter_mut().zip(others) {
-            let low = channel.wrapping_sub(*other) & 0xff;
-            *channel = (channel.wrapping_sub(other & 0xff00) & 0xff00 | low).to_be();
+impl Compressor {
+    /// Turns rows of texels into a chunk at the start of `out`. Returns its length.
+    pub fn strip(&mut self, level: Level, texels: &[Texel], width: usize, out: &mut Vec<u8>) -> (usize, Adler) {
+        let rows = texels.len() / width;
+        let room = CHUNK_START + Block::bound(rows, width);
+        if out.len() < room {
+            // Not `resize`: fresh zeros cost nothing until they are written, and most never are.
+            *out = vec![0; room];
         }
+        self.zeros.resize(width, [0; 4]);
+        self.filtered.resize(width, [0; 4]);
+        let (length, sum) = dispatch!(level, _ => self.compress(texels, width, &mut out[CHUNK_START..]));
+        (frame(out, b"IDAT", length), Adler { sum, length: (size_of_val(texels) + rows) as u64 })
     }
-    let channels: &mut [u16] = bytemuck::cast_slice_mut(texels);
-    for start in (4 * width..channels.len()).step_by(4 * width).rev() {
-        let (above, row) = channels.split_at_mut(start);
-        subtract(&mut row[..4 * width], &above[start - 4 * width..]);
+
+    #[inline(always)]
+    fn compress(&mut self, texels: &[Texel], width: usize, out: &mut [u8]) -> (usize, u32) {
+        // The code is fitted to short stretches, spread evenly over the strip.
+        const STRETCH: usize = 33;
+        const STRETCHES: usize = 61;
+        // The first row has none above it in this strip, and with zeros there Paeth is the same as Sub.
+        let above = |row: usize| if row == 0 { &self.zeros } else { &texels[(row - 1) * width..row * width] };
+
+        let stretch = STRETCH.min(width);
+        let mut counts = Counts::new(PAETH, (STRETCHES * stretch / width) as u32);
+        for sample in 0..STRETCHES {
+            let row = sample * (texels.len() / width) / STRETCHES;
+            let start = sample * 23 % STRETCHES * (width - stretch) / STRETCHES;
+            let filtered = &mut self.filtered[..stretch];
+            filter(&texels[row * width + start..][..stretch], &above(row)[start..][..stretch], filtered);
+            counts.add(&filtered[usize::from(start > 0)..]);
+        }
+
+        let (mut block, mut sum) = (Block::new(&counts, &mut self.pairs, out), simd_adler32::Adler32::new());
+        for (row, texels) in texels.chunks_exact(width).enumerate() {
+            let kind = if row == 0 { SUB } else { PAETH };
+            filter(texels, above(row), &mut self.filtered);
+            block.add_row(kind, &self.filtered);
+            for channel in self.filtered.as_flattened_mut() {
+                *channel = channel.to_be();
+            }
+            sum.write(&[kind]);
+            sum.write(bytemuck::cast_slice(&self.filtered));
+        }
+        (block.finish(), sum.finish())
     }
-    let mut left = [0; 4];
-    for texel in channels[..4 * width].as_chunks_mut::<4>().0 {
-        let subtrahend = std::mem::replace(&mut left, *texel);
-        subtract(texel, &subtrahend);
+}
+
+/// Subtracts each byte's Paeth prediction. That treats both bytes of a channel alike, so their order can wait.
+#[inline(always)]
+fn filter(row: &[Texel], above: &[Texel], out: &mut [Texel]) {
+    const TEXEL: usize = size_of::<Texel>();
+    let (row, above): (&[u8], &[u8]) = (bytemuck::cast_slice(row), bytemuck::cast_slice(above));
+    let out: &mut [u8] = bytemuck::cast_slice_mut(out);
+    // `abs_diff` widens to 32 bits, which makes the loop five times slower.
+    let distance = |a: u8, b: u8| a.max(b).wrapping_sub(a.min(b));
+    for byte in 0..TEXEL {
+        out[byte] = row[byte].wrapping_sub(above[byte]);
+    }
+    let neighbours = row.iter().zip(&above[TEXEL..]).zip(above);
+    for ((out, &byte), ((&left, &up), &corner)) in out[TEXEL..].iter_mut().zip(&row[TEXEL..]).zip(neighbours) {
+        // The distances from `left + up - corner`, without leaving eight bits.
+        let (to_left, to_up) = (distance(up, corner), distance(left, corner));
+        let to_corner = if (up >= corner) == (left >= corner) { u8::MAX } else { distance(to_left, to_up) };
+        let nearer = if to_left <= to_up { left } else { up };
+        *out = byte.wrapping_sub(if to_left.min(to_up) <= to_corner { nearer } else { corner });
     }
 }
 
