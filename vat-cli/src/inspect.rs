@@ -79,6 +79,9 @@ pub fn describe_bake(path: &Path, manifest: &Manifest) -> String {
     let encoding = if animation.encoding == Encoding::Bones { "bones" } else { "vertices" };
     let (columns, rows, gpu) = (animation.columns, animation.rows, size(animation.texture_bytes()));
     let mut lines = vec![format!("  texture of {encoding}: {columns} by {rows}, {gpu} on the GPU")];
+    let lods: Vec<_> =
+        animation.lods.iter().map(|lod| format!("{} within {}", lod.triangles, length(lod.error))).collect();
+    lines.extend((!lods.is_empty()).then(|| format!("  triangles in levels of detail: {}", lods.join(", "))));
     lines.extend(animation.root_motion.iter().map(|node| format!("  root motion from {node:?}")));
     lines.extend(animation.sockets.iter().map(|node| format!("  socket at {node:?}")));
 

@@ -27,6 +27,9 @@ mod progress;
 mod warning;
 
 #[cfg(feature = "bake")]
+#[doc(hidden)]
+pub use bake::stages::StageTimes;
+#[cfg(feature = "bake")]
 pub use {
     bake::Baked,
     bake::options::{BakeOptions, Instructions, Rate, RootMotion, Tolerance},

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use vat_core::format::{Encoding, Event, TextureFormat};
+use vat_core::format::{Encoding, Event, Lod, TextureFormat};
 use vat_core::{BakeOptions, Rate, RootMotion, Tolerance};
 
 use crate::selection::Selection;
@@ -42,6 +42,10 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = BakeOptions::default().max_texture_size)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(BakeOptions::LARGEST_TEXTURE)))]
     max_texture_size: u32,
+    /// The most levels of detail to make; 0 makes none, which is quicker
+    #[arg(long, value_name = "N", default_value_t = BakeOptions::default().lods)]
+    #[arg(value_parser = clap::value_parser!(u32).range(..=i64::from(Lod::MOST)))]
+    lods: u32,
     /// Take travel and turning out of the clips, into a track that the game applies
     #[arg(long)]
     root_motion: bool,
@@ -100,6 +104,7 @@ impl Args {
                 FormatArg::ExrHalf => TextureFormat::ExrHalf,
             },
             max_texture_size: self.max_texture_size,
+            lods: self.lods,
             root_motion: match &self.root_motion_node {
                 Some(node) => RootMotion::Node(node.clone()),
                 None if self.root_motion => RootMotion::Auto,

@@ -3,13 +3,12 @@
 //! Columns that follow the same bones are neighbours, so the kernel's branches are predictable. Among them, the
 //! columns of one point (the sides of a hard edge) are neighbours, so the point is skinned and compressed once.
 
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::Hash;
 use std::ops::Range;
 
-use foldhash::fast::{FoldHasher, RandomState};
 use glam::Vec3;
-use hashbrown::HashTable;
 
+use super::classes::classify;
 use crate::format::Skinning;
 
 pub struct Columns {
@@ -21,14 +20,6 @@ pub struct Columns {
     pub groups: Vec<Range<usize>>,
     /// The column of each vertex.
     pub of_vertex: Vec<u32>,
-}
-
-/// Which of a list of items are the same.
-struct Classes {
-    /// Each item's class. Classes are numbered as they first appear.
-    of_item: Vec<u32>,
-    /// Each class's first item.
-    first: Vec<u32>,
 }
 
 impl Columns {
@@ -99,26 +90,6 @@ impl Columns {
 /// Adding zero turns -0 into 0, so that equal vectors hash alike.
 fn bits(vector: Vec3) -> (u32, u32, u32) {
     (vector + 0.0).to_array().map(f32::to_bits).into()
-}
-
-fn classify(count: usize, hash: impl Fn(usize, &mut FoldHasher), same: impl Fn(usize, usize) -> bool) -> Classes {
-    let state = RandomState::default();
-    let hash = |item: usize| {
-        let mut hasher = state.build_hasher();
-        hash(item, &mut hasher);
-        hasher.finish()
-    };
-    let (mut table, mut first) = (HashTable::<u32>::with_capacity(count), Vec::<u32>::new());
-    let classify_item = |item: usize| {
-        let example = |class: &u32| first[*class as usize] as usize;
-        let entry = table.entry(hash(item), |class| same(example(class), item), |class| hash(example(class)));
-        let class = *entry.or_insert(first.len() as u32).get();
-        if class as usize == first.len() {
-            first.push(item as u32);
-        }
-        class
-    };
-    Classes { of_item: (0..count).map(classify_item).collect(), first }
 }
 
 /// A stable sort by a key that is below `keys`.

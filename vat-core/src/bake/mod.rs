@@ -1,9 +1,11 @@
 //! From a [`Scene`] and options to a bake.
 
 mod bones;
+mod classes;
 mod columns;
 mod deviation;
 mod kernel;
+mod lod;
 mod mesh;
 mod model;
 pub mod options;
@@ -11,6 +13,7 @@ mod pack;
 mod plan;
 mod rates;
 mod root_motion;
+pub mod stages;
 mod timeline;
 pub mod verify;
 mod vertices;
@@ -26,7 +29,7 @@ use self::options::{BakeOptions, RootMotion};
 use self::plan::{PLANNING, Plan};
 use crate::animate::Moment;
 use crate::error::ensure;
-use crate::format::{Animation, Bounds, Clip, Geometry, Pose, Texel, Texels, Tracks};
+use crate::format::{Animation, Bounds, Clip, Geometry, Lod, Pose, Texel, Texels, Tracks};
 use crate::import::names;
 use crate::progress::Stage;
 use crate::{Bake, Error, Progress, Result, Scene, Warning, limits};
@@ -47,6 +50,8 @@ pub struct Baker<'a> {
     base: Pose,
     bones: Option<BoneTable>,
     sockets: Vec<usize>,
+    lods: u32,
+    rounding: f32,
     pub animation: Animation,
     pub warnings: Vec<Warning>,
 }
@@ -63,8 +68,9 @@ impl Scene {
     /// Bakes into memory, on rayon's current pool, or on this thread where there are no others.
     pub fn bake(&self, options: &BakeOptions, progress: Progress) -> Result<Baked> {
         let baker = Baker::new(self, options, progress)?;
-        let (geometry, texels) = rayon::join(|| baker.geometry(), || baker.all_texels(progress));
-        let bake = Bake::new(baker.animation, geometry?, Texels::Packed(texels?));
+        let (geometry, texels) = rayon::join(|| baker.geometry(progress), || baker.all_texels(progress));
+        let (geometry, lods) = geometry?;
+        let bake = Bake::new(Animation { lods, ..baker.animation }, geometry, Texels::Packed(texels?));
         Ok(Baked { bake, warnings: baker.warnings })
     }
 }
@@ -89,7 +95,7 @@ impl<'a> Baker<'a> {
         let found = root.is_some() || options.root_motion == RootMotion::Keep;
         ensure!(found, InvalidOption, "no moving node carries most of the mesh; name one with --root-motion-node");
 
-        let Plan { mut clips, moments, base, bones } = plan::plan(&model, options, root, progress)?;
+        let Plan { mut clips, moments, base, bones, rounding } = plan::plan(&model, options, root, progress)?;
         add_events(&mut clips, scene, options)?;
         limits::DECODED_BYTES
             .check(sockets.len() as u64 * moments.len() as u64 * size_of::<glam::Affine3A>() as u64)?;
@@ -100,6 +106,7 @@ impl<'a> Baker<'a> {
             rows: moments.len() as u32,
             bounds: clips.iter().map(|clip| clip.bounds).fold(Bounds::EMPTY, Bounds::union),
             clips,
+            lods: Vec::new(),
             sockets: sockets.iter().copied().map(name).collect(),
             root_motion: root.map(name),
             source: scene.recipe.clone(),
@@ -111,7 +118,7 @@ impl<'a> Baker<'a> {
         let still: Vec<_> = still.map(|(clip, _)| clip.name.clone()).collect();
         let mut warnings = scene.warnings.clone();
         warnings.extend((!still.is_empty()).then_some(Warning::StillClips(still)));
-        Ok(Baker { model, moments, base, bones, sockets, animation, warnings })
+        Ok(Baker { model, moments, base, bones, sockets, lods: options.lods, rounding, animation, warnings })
     }
 
     /// The size that the texture would have in the bone encoding, give or take its morph weights.
@@ -133,7 +140,8 @@ impl<'a> Baker<'a> {
         progress.stage(PLANNING..1.0, steps)
     }
 
-    pub fn geometry(&self) -> Result<Geometry> {
+    /// The mesh with its levels of detail, and the tracks. None of it depends on the texture, so the two are made at once.
+    pub fn geometry(&self, progress: Progress) -> Result<(Geometry, Vec<Lod>)> {
         let bones: Vec<_> = self.sockets.iter().map(|&node| self.model.rig.anchors[node].bone()).collect();
         let mut sockets = vec![Vec::new(); bones.len()];
         if !bones.is_empty() {
@@ -145,11 +153,15 @@ impl<'a> Baker<'a> {
             return Err(model::overflow());
         }
         let moments = self.moments.iter().filter(|_| self.animation.root_motion.is_some());
-        Ok(Geometry {
-            mesh: mesh::merge(&self.model, &self.base),
+        let (mut mesh, stage) = (mesh::merge(&self.model, &self.base), progress.stage(PLANNING..PLANNING, 1));
+        let lods =
+            lod::add_levels(&self.model, &self.moments, &self.base, &mut mesh, self.lods, self.rounding, &stage)?;
+        let geometry = Geometry {
+            mesh,
             tracks: Tracks { sockets, root: moments.map(|moment| moment.root).collect() },
             skinning: self.bones.as_ref().map(|table| table.skinning(&self.model)),
-        })
+        };
+        Ok((geometry, lods))
     }
 
     /// Packs some columns of some rows into `out`, whose rows are `stride` texels apart.

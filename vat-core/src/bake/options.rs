@@ -5,7 +5,7 @@ use std::str::FromStr;
 use fearless_simd::Level;
 
 use crate::error::ensure;
-use crate::format::{Encoding, Event, TextureFormat};
+use crate::format::{Encoding, Event, Lod, TextureFormat};
 use crate::{Error, Result};
 
 /// How to bake. The default suits most characters.
@@ -21,6 +21,8 @@ pub struct BakeOptions {
     pub format: TextureFormat,
     /// The longest side of an image file. The runtime fits any bake to its device, whatever this is.
     pub max_texture_size: u32,
+    /// The most levels of detail to make beside the full mesh. One that would save little is left out.
+    pub lods: u32,
     /// Whether travel over the ground and turning are moved into a track of their own.
     pub root_motion: RootMotion,
     /// Names of nodes whose transforms are kept, to attach things to.
@@ -39,6 +41,7 @@ impl Default for BakeOptions {
             encoding: Encoding::Vertices,
             format: TextureFormat::Png,
             max_texture_size: 8192,
+            lods: 5,
             root_motion: RootMotion::Keep,
             sockets: Vec::new(),
             events: Vec::new(),
@@ -107,6 +110,13 @@ impl BakeOptions {
         }
         let (size, largest) = (self.max_texture_size, BakeOptions::LARGEST_TEXTURE);
         ensure!((1..=largest).contains(&size), InvalidOption, "a texture size must be from 1 to {largest}, not {size}");
+        ensure!(
+            self.lods <= Lod::MOST,
+            InvalidOption,
+            "there can be {} levels of detail, not {}",
+            Lod::MOST,
+            self.lods
+        );
         let coarse = self.encoding == Encoding::Bones && self.format == TextureFormat::ExrHalf;
         ensure!(!coarse, InvalidOption, "half floats are too coarse for bones; use --format png or exr");
         Ok(())

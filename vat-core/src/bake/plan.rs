@@ -26,6 +26,8 @@ pub struct Plan {
     /// The pose that the mesh is stored in.
     pub base: Pose,
     pub bones: Option<BoneTable>,
+    /// The most that storing moves a vertex, in any clip.
+    pub rounding: f32,
 }
 
 struct Planner<'a> {
@@ -216,8 +218,9 @@ impl Planner<'_> {
             };
             Ok((clip, Miss { rounding, time: worst.time }))
         };
-        let (clips, misses) = timelines.par_iter().zip(rows).map(describe).collect::<Result<_>>()?;
-        Ok((Plan { clips, moments, base, bones }, misses))
+        let (clips, misses): (_, Vec<Miss>) = timelines.par_iter().zip(rows).map(describe).collect::<Result<_>>()?;
+        let rounding = misses.iter().map(|miss| miss.rounding).fold(0.0, f32::max);
+        Ok((Plan { clips, moments, base, bones, rounding }, misses))
     }
 }
 

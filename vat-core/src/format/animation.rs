@@ -33,6 +33,9 @@ pub struct Animation {
     pub bounds: Bounds,
     /// In the source's order. Their rows follow one another from row 0.
     pub clips: Vec<Clip>,
+    /// The levels in [`Primitive::lods`](super::Primitive::lods), from fine to coarse. The full mesh is not among them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lods: Vec<Lod>,
     /// The nodes whose transforms are in [`Tracks::sockets`].
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sockets: Vec<String>,
@@ -42,6 +45,20 @@ pub struct Animation {
     /// Which parts of the source were baked.
     #[serde(default, skip_serializing_if = "Recipe::is_plain")]
     pub source: Recipe,
+}
+
+/// A level of detail.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Lod {
+    /// No vertex of the full mesh is ever farther than this from the level's surface. Never less than a finer level's.
+    pub error: f32,
+    /// In all primitives.
+    pub triangles: u32,
+}
+
+impl Lod {
+    /// The most levels that a bake has beside its full mesh.
+    pub const MOST: u32 = 7;
 }
 
 /// The choices that made a scene out of a model, kept so that a bake can be measured against that scene.
@@ -94,6 +111,9 @@ impl Animation {
         limits::TEXELS.check(self.texel_count())?;
         ensure!(self.columns > 0 && !self.clips.is_empty(), InvalidBake, "it has no columns or no clips");
         ensure!(self.bounds.is_valid(), InvalidBake, "its bounds are impossible");
+        let errors = std::iter::once(0.0).chain(self.lods.iter().map(|lod| lod.error)).chain([f32::MAX]);
+        let graded = errors.is_sorted() && self.lods.len() <= Lod::MOST as usize;
+        ensure!(graded, InvalidBake, "its levels of detail are too many or out of order");
         let (mut names, mut row) = (HashSet::new(), 0);
         for clip in &self.clips {
             let name = &clip.name;

@@ -23,6 +23,8 @@ pub struct Primitive {
     pub material: Option<usize>,
     /// Three to a triangle, counter-clockwise.
     pub indices: Vec<u32>,
+    /// The indices of each level of detail. A list is empty where the whole primitive is too small to see.
+    pub lods: Vec<Vec<u32>>,
     /// Each vertex's column.
     pub columns: Vec<u32>,
     /// Each vertex's place at rest.

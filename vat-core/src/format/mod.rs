@@ -15,7 +15,7 @@ pub mod texel;
 
 use std::sync::OnceLock;
 
-pub use animation::{Animation, Encoding, Recipe, RootPose, Tracks};
+pub use animation::{Animation, Encoding, Lod, Recipe, RootPose, Tracks};
 pub use bounds::Bounds;
 pub use clip::{Blend, Clip, Event, Jump};
 pub use decode::Pose;

@@ -37,6 +37,13 @@ struct PrimitiveJson {
     attributes: Attributes,
     indices: Whole,
     material: Option<Whole>,
+    #[serde(default)]
+    extras: PrimitiveExtras,
+}
+
+#[derive(Default, Deserialize)]
+struct PrimitiveExtras {
+    lods: Vec<Option<Whole>>,
 }
 
 #[derive(Deserialize)]
@@ -96,7 +103,11 @@ pub(super) fn read_geometry(glb: &Bytes, animation: &Animation) -> Result<Geomet
 
     let primitives = &item(&file.meshes, Whole(0), "mesh")?.primitives;
     ensure!(!primitives.is_empty(), InvalidBake, "the mesh is empty");
-    let uses = primitives.iter().flat_map(|json| json.attributes.values().chain([&json.indices]));
+    let graded = primitives.iter().all(|json| json.extras.lods.len() == animation.lods.len());
+    ensure!(graded, InvalidBake, "its levels of detail do not match the manifest");
+    let uses = primitives
+        .iter()
+        .flat_map(|json| json.attributes.values().chain([&json.indices]).chain(json.extras.lods.iter().flatten()));
     let bytes = uses.chain(&file.extras.sockets).map(|&accessor| {
         data.get(accessor).map(|accessor| accessor.count.0 as u64 * accessor.shape.components() as u64 * 4)
     });
@@ -120,9 +131,11 @@ fn read_primitive(data: Accessors, json: &PrimitiveJson, columns: usize, materia
     let mut uv_sets: Vec<Vec<Vec2>> = uv_sets.collect::<Result<_>>()?;
     ensure!(uv_sets.len() > 1, InvalidBake, "a primitive has no TEXCOORD_1 to hold its columns");
     let column = |uv: Vec2| (uv.y.round() as u32).saturating_mul(LOOKUP_WIDTH).saturating_add(uv.x.round() as u32);
+    let indices = |accessor| data.read::<u32, 1>(accessor).map(Vec::into_flattened);
     let primitive = Primitive {
         material: json.material.map(|index| item(materials, index, "material").map(|_| index.0)).transpose()?,
-        indices: data.read::<u32, 1>(json.indices)?.into_flattened(),
+        indices: indices(json.indices)?,
+        lods: json.extras.lods.iter().map(|lod| lod.map_or(Ok(Vec::new()), indices)).collect::<Result<_>>()?,
         columns: uv_sets.remove(1).into_iter().map(column).collect(),
         positions: vectors("POSITION")?.unwrap_or_default(),
         normals: vectors("NORMAL")?,
@@ -134,7 +147,8 @@ fn read_primitive(data: Accessors, json: &PrimitiveJson, columns: usize, materia
     let matching = json.attributes.values().all(|&at| data.get(at).is_ok_and(|accessor| accessor.count.0 == count));
     ensure!(matching, InvalidBake, "a primitive's attributes differ in length");
     let below = |values: &[u32], end: usize| values.iter().max().is_some_and(|&highest| (highest as usize) < end);
-    let triangles = primitive.indices.len().is_multiple_of(3) && below(&primitive.indices, count);
+    let lods = primitive.lods.iter().filter(|list| !list.is_empty());
+    let triangles = lods.chain([&primitive.indices]).all(|list| list.len().is_multiple_of(3) && below(list, count));
     ensure!(triangles, InvalidBake, "a primitive's indices are not triangles of its vertices");
     ensure!(below(&primitive.columns, columns), InvalidBake, "a vertex names a column past the last of {columns}");
     Ok(primitive)

@@ -53,6 +53,11 @@ fn add_primitive<'a>(glb: &mut Builder<'a>, primitive: &'a Primitive) -> Value {
 
     let mut json =
         json!({"attributes": attributes, "indices": glb.indices(&primitive.indices, primitive.columns.len())});
+    if !primitive.lods.is_empty() {
+        let lods =
+            primitive.lods.iter().map(|list| (!list.is_empty()).then(|| glb.indices(list, primitive.columns.len())));
+        json["extras"] = json!({"lods": lods.collect::<Vec<_>>()});
+    }
     if let Some(material) = primitive.material {
         json["material"] = material.into();
     }

@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 use self::staging::Staging;
 use crate::bake::Baker;
 use crate::error::ensure;
-use crate::format::{Manifest, StoredFile, VERSION};
+use crate::format::{Animation, Lod, Manifest, StoredFile, VERSION};
 use crate::{BakeOptions, Progress, Result, Scene, Warning};
 
 /// Where a bake's files go: `folder/stem.vat.json`, and the files that it names.
@@ -102,20 +102,22 @@ impl Scene {
         let planning = start.elapsed();
         let staging = Staging::new(output)?;
         let (mesh, texture) = rayon::join(
-            || write_mesh(&baker, output, &staging),
+            || write_mesh(&baker, output, &staging, progress),
             || pages::write(&baker, options, output, &staging, progress),
         );
         let bone_texture_bytes = baker.bone_texture_bytes();
-        let manifest = Manifest { version: VERSION, animation: baker.animation, mesh: mesh?, texture: texture? };
+        let (mesh, lods) = mesh?;
+        let manifest =
+            Manifest { version: VERSION, animation: Animation { lods, ..baker.animation }, mesh, texture: texture? };
         staging.commit(&manifest)?;
         let (path, writing) = (output.manifest_path(), start.elapsed() - planning);
         Ok(Written { manifest, path, warnings: baker.warnings, bone_texture_bytes, planning, writing })
     }
 }
 
-fn write_mesh(baker: &Baker, output: &Output, staging: &Staging) -> Result<StoredFile> {
-    let geometry = baker.geometry()?;
+fn write_mesh(baker: &Baker, output: &Output, staging: &Staging, progress: Progress) -> Result<(StoredFile, Vec<Lod>)> {
+    let (geometry, lods) = baker.geometry(progress)?;
     let mut file = staging.create(&output.file_name("glb"))?;
     mesh_file::encode(&geometry, &output.stem)?.iter().try_for_each(|piece| file.write(piece))?;
-    file.finish()
+    Ok((file.finish()?, lods))
 }
