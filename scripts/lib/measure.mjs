@@ -1,0 +1,92 @@
+// What the baker's benchmarks and checks share: building, timing and printing.
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+/** Real models and the peers' bakers, which are not part of this repository. */
+export const SHARED = path.join(ROOT, "..", "shared");
+
+export const SCRATCH = fs.mkdtempSync(path.join(os.tmpdir(), "vat-bench-"));
+process.on("exit", () => fs.rmSync(SCRATCH, { recursive: true, force: true }));
+
+/**
+ * Runs a program and returns what it printed. Its warnings are shown only if it fails.
+ * @param {string} program
+ * @param {...string} args
+ */
+export function run(program, ...args) {
+  return execFileSync(program, args, { encoding: "utf8", maxBuffer: 1 << 28, stdio: ["ignore", "pipe", "pipe"] });
+}
+
+/** Builds the command and the stage timer, and returns their paths. */
+export function build() {
+  const flags = ["--release", "--no-default-features", "--bin=vat", "--bench=stages", "--message-format=json"];
+  const messages = run("cargo", "build", `--manifest-path=${ROOT}/Cargo.toml`, "--package=vat-cli", ...flags).trim().split("\n");
+  const built = messages.map((line) => JSON.parse(line)).filter((message) => message.executable);
+  /** @type {(name: string) => string} */
+  const find = (name) => built.find((message) => message.target.name === name).executable;
+  return { vat: find("vat"), stages: find("stages") };
+}
+
+/**
+ * The models named on the command line, or else these shared ones, or else the robot.
+ * @param {...string} shared
+ */
+export function models(...shared) {
+  const named = process.argv.slice(2).filter((arg) => !arg.startsWith("--"));
+  if (named.length) return named;
+  return fs.existsSync(SHARED) ? shared.map((name) => path.join(SHARED, "assets", name)) : [`${ROOT}/testdata/robot.glb`];
+}
+
+/**
+ * A peer's report on a model at 30 frames a second, or nothing where the peers are absent.
+ * @param {"three" | "babylon"} name
+ * @param {string} model
+ * @returns {{ bake_ms: number, bytes: number } | undefined}
+ */
+export function peer(name, model) {
+  const script = path.join(SHARED, "oracle", `bench-${name}.mjs`);
+  if (!fs.existsSync(script)) return undefined;
+  return JSON.parse(run("node", script, model, ...(name === "three" ? ["--runs", "3"] : [])));
+}
+
+/**
+ * Bakes into an empty folder for about two seconds. Gives the median time of the whole process, and the bake's report.
+ * @param {string} vat
+ * @param {...string} args
+ * @returns {{ ms: number, frames: number, vertices: number, error: number, texture_bytes: number, file_bytes: number, manifest: string }}
+ */
+export function timeBake(vat, ...args) {
+  const [output, times] = [path.join(SCRATCH, "baked"), path.join(SCRATCH, "times.json")];
+  const command = [vat, "bake", ...args, "-o", output];
+  const report = JSON.parse(run(vat, ...command.slice(1), "--json"));
+  const { load, bake, write } = report.milliseconds;
+  const runs = Math.min(60, Math.max(5, Math.round(2000 / (load + bake + write))));
+  /** @type {(words: string[]) => string} */
+  const quote = (words) => words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
+  const flags = ["--shell=none", "--warmup=1", `--runs=${runs}`, `--export-json=${times}`];
+  run("hyperfine", ...flags, "--prepare", quote(["rm", "-rf", output]), quote(command));
+  return { ...report, ms: JSON.parse(fs.readFileSync(times, "utf8")).results[0].median * 1000 };
+}
+
+/**
+ * Prints a Markdown table. Numbers get three digits, and one that could not be measured a dash.
+ * @param {string} title
+ * @param {Record<string, string | number>[]} rows
+ */
+export function printTable(title, rows) {
+  /** @type {(cell: string | number) => string} */
+  const show = (cell) => {
+    if (typeof cell === "string") return cell;
+    return Number.isNaN(cell) ? "-" : cell.toLocaleString("en", { maximumSignificantDigits: Number.isInteger(cell) ? 21 : 3 });
+  };
+  const rule = Object.values(rows[0]).map((cell) => (typeof cell === "string" ? "---" : "---:"));
+  const lines = [Object.keys(rows[0]), rule, ...rows.map((row) => Object.values(row).map(show))];
+  console.log(`\n${title}\n\n${lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n")}`);
+}
+
+/** @param {string} model */
+export const nameOf = (model) => path.parse(model).name;
