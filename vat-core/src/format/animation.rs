@@ -83,6 +83,26 @@ impl Recipe {
 }
 
 impl Animation {
+    /// One pose that never moves: a single row, in a clip named `still`.
+    pub fn still(columns: u32, bounds: Bounds) -> Animation {
+        let clip = Clip {
+            name: "still".into(),
+            first_frame: 0,
+            frames: 1,
+            jump_rows: 0,
+            fps: 0.0,
+            duration: 0.0,
+            bounds,
+            max_displacement: 0.0,
+            error: 0.0,
+            bone_bounds: None,
+            jumps: Vec::new(),
+            events: Vec::new(),
+        };
+        let (encoding, clips, lods, source) = (Encoding::Vertices, vec![clip], Vec::new(), Recipe::default());
+        Animation { encoding, columns, rows: 1, bounds, clips, lods, sockets: Vec::new(), root_motion: None, source }
+    }
+
     /// The index of the clip with exactly this name.
     pub fn clip_index(&self, name: &str) -> Result<usize> {
         let names = self.clips.iter().map(|clip| clip.name.as_str());

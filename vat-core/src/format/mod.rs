@@ -7,6 +7,10 @@ mod decode;
 mod layout;
 mod manifest;
 mod mesh;
+mod passage;
+mod playback;
+#[cfg(test)]
+mod playback_tests;
 mod read;
 mod read_mesh;
 mod read_pages;
@@ -22,6 +26,7 @@ pub use decode::Pose;
 pub use layout::Layout;
 pub use manifest::{Manifest, Page, StoredFile, Texture, TextureFormat, VERSION};
 pub use mesh::{Appearance, Image, LOOKUP_WIDTH, Mesh, Primitive};
+pub use playback::{Mode, Play, Playback, Playhead, Playheads, Shown, TICKS_PER_SECOND, ticks};
 pub use skinning::{Bone, Influence, Lists, MorphOffset, Skinning};
 pub use texel::Texel;
 #[cfg(feature = "bake")]
