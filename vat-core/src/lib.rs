@@ -18,6 +18,8 @@ mod animate;
 #[cfg(feature = "bake")]
 mod bake;
 #[cfg(feature = "bake")]
+pub mod build;
+#[cfg(feature = "bake")]
 mod import;
 #[cfg(feature = "bake")]
 mod output;

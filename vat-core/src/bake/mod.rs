@@ -14,6 +14,7 @@ mod plan;
 mod rates;
 mod root_motion;
 pub mod stages;
+mod still;
 mod timeline;
 pub mod verify;
 mod vertices;
