@@ -6,4 +6,5 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["scripts/**/*.mjs"], languageOptions: { globals: globals.nodeBuiltin } },
+  { files: ["examples/web/*.js"], languageOptions: { globals: globals.worker } },
 ];

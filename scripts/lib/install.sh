@@ -29,3 +29,8 @@ need_node_modules() {
   need_commands node:nodejs npm:npm
   [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --no-audit --no-fund --ignore-scripts --loglevel=error
 }
+
+# Mesa's software Vulkan and GL, which draw without a GPU.
+need_adapters() {
+  need_packages mesa-vulkan-drivers libvulkan1 libegl1 libgl1-mesa-dri
+}

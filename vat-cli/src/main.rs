@@ -4,7 +4,11 @@ mod bake;
 mod files;
 mod inspect;
 mod pose;
+#[cfg(feature = "gpu")]
+mod preview;
 mod selection;
+#[cfg(feature = "gpu")]
+mod showcase;
 mod terminal;
 mod verify;
 
@@ -30,6 +34,8 @@ enum Command {
     Bake(bake::Args),
     Inspect(inspect::Args),
     Pose(pose::Args),
+    #[cfg(feature = "gpu")]
+    Preview(preview::Args),
     Verify(verify::Args),
 }
 
@@ -48,6 +54,8 @@ fn run(cli: Cli) -> Result<ExitCode> {
         Command::Bake(args) => return bake::run(&args),
         Command::Inspect(args) => inspect::run(&args),
         Command::Pose(args) => pose::run(&args),
+        #[cfg(feature = "gpu")]
+        Command::Preview(args) => preview::run(&args),
         Command::Verify(args) => verify::run(&args),
     }?;
     Ok(ExitCode::SUCCESS)

@@ -1,0 +1,36 @@
+//! What can go wrong between a bake and the GPU.
+
+/// The result of anything in this crate that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a model could not be uploaded or a crowd could not be changed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Error {
+    #[error(transparent)]
+    Core(#[from] vat_core::Error),
+    #[error("too large for this device: {needed} {what}, and it holds {limit}; {advice}")]
+    OverDeviceLimit { what: &'static str, needed: u64, limit: u64, advice: &'static str },
+    #[error("no such instance: it was removed, or belongs to another crowd")]
+    NoSuchInstance,
+    #[error("{given} transforms for {needed} instance numbers; give one for each number below Crowd::slots()")]
+    TooFewTransforms { given: usize, needed: usize },
+    #[error("there is no socket {socket}: the bake has {count}; name its node with --socket when baking")]
+    NoSuchSocket { socket: usize, count: usize },
+    #[error("only a still model can be attached; make one from its mesh")]
+    AttachedAnimation,
+    #[error("not a valid mesh: {0}")]
+    InvalidMesh(&'static str),
+    #[error("no material is named {wanted:?}; the model has {available:?}")]
+    UnknownMaterial { wanted: String, available: Vec<String> },
+    #[error("cannot draw: {0}")]
+    Gpu(String),
+}
+
+pub(crate) fn check_limit(what: &'static str, needed: u64, limit: u64, advice: &'static str) -> Result<()> {
+    if needed > limit {
+        return Err(Error::OverDeviceLimit { what, needed, limit, advice });
+    }
+    Ok(())
+}
