@@ -59,7 +59,7 @@ pub fn for_each<Scratch: Default, Piece: Default + Send>(
         let (_bell, mut scratch) = (Bell(&shared), Scratch::default());
         loop {
             let too_far_ahead =
-                |queue: &mut Queue<_, _>| queue.failure.is_none() && queue.started > queue.taken + 2 * workers;
+                |queue: &mut Queue<_, _>| queue.failure.is_none() && queue.started > queue.taken + workers;
             let mut queue =
                 shared.changed.wait_while(shared.lock(), too_far_ahead).unwrap_or_else(PoisonError::into_inner);
             if queue.failure.is_some() || queue.started == count {

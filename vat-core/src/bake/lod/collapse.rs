@@ -63,6 +63,7 @@ struct Trial {
 }
 
 impl<'a> Simplifier<'a> {
+    #[inline(always)]
     pub fn new(topology: &'a Topology, positions: &'a [Posed]) -> Simplifier<'a> {
         let points = topology.points();
         let triangle = |sites: &[u32; 3]| {
@@ -92,6 +93,7 @@ impl<'a> Simplifier<'a> {
         all
     }
 
+    #[inline(always)]
     fn add_planes(&mut self, Triangle { points, chart, alive, .. }: Triangle) {
         if !alive {
             return;
@@ -120,8 +122,10 @@ impl<'a> Simplifier<'a> {
         self.triangles[triangle as usize].points.contains(&point)
     }
 
+    #[inline(always)]
     fn patch(&self, points: [u32; 3]) -> Patch {
-        Patch::new(points.map(|point| &self.positions[point as usize]))
+        let [a, b, c] = points;
+        Patch::new([&self.positions[a as usize], &self.positions[b as usize], &self.positions[c as usize]])
     }
 
     /// The triangles that are left, in their first order, with their guests.
@@ -132,6 +136,7 @@ impl<'a> Simplifier<'a> {
     }
 
     /// Collapses all that it can within `tolerance`, the cheapest first. Points that are `pinned` stay.
+    #[inline(always)]
     pub fn simplify(
         &mut self,
         tolerance: f32,
@@ -139,12 +144,13 @@ impl<'a> Simplifier<'a> {
         stop: impl Fn() -> bool,
     ) -> ControlFlow<()> {
         const SWEEPS: usize = 24;
+        const TRIES: usize = 2;
         let (mut trial, mut options) = (Trial::default(), Vec::new());
         let mut points: Vec<_> = (0..self.fans.len() as u32).filter(|&point| !pinned(point)).collect();
         let mut grown = vec![usize::MAX; self.fans.len()];
         self.costs.iter_mut().filter(|cost| cost.is_infinite()).for_each(|cost| *cost = 0.0);
         for sweep in 0..SWEEPS {
-            let ceiling = (tolerance * [0.1, 0.2, 0.3, 0.45, 0.7].get(sweep).unwrap_or(&1.0)).powi(2);
+            let ceiling = (tolerance * [0.15, 0.3, 0.55].get(sweep).unwrap_or(&1.0)).powi(2);
             points.retain(|&point| !self.fans[point as usize].is_empty());
             self.living.retain(|&number| self.triangles[number as usize].alive);
             let mut collapsed = 0;
@@ -155,7 +161,12 @@ impl<'a> Simplifier<'a> {
                 }
                 self.list_options(from, &mut options);
                 self.costs[from as usize] = f32::INFINITY;
-                for &(cost, to) in options.iter().take(3) {
+                for tried in 0..options.len().min(TRIES) {
+                    let cheaper =
+                        |best: usize, other: usize| if options[other].0 < options[best].0 { other } else { best };
+                    let cheapest = (tried + 1..options.len()).fold(tried, cheaper);
+                    options.swap(tried, cheapest);
+                    let (cost, to) = options[tried];
                     if cost > ceiling {
                         self.costs[from as usize] = cost;
                         break;
@@ -180,21 +191,26 @@ impl<'a> Simplifier<'a> {
         ControlFlow::Continue(())
     }
 
-    /// A point's neighbours, with the cost of moving it to each, the cheapest first.
+    /// A point's neighbours, with the cost of moving it to each.
+    #[inline(always)]
     fn list_options(&mut self, from: u32, options: &mut Vec<(f32, u32)>) {
         let (fan, triangles) = (&mut self.fans[from as usize], &self.triangles);
         fan.retain(|&number| triangles[number as usize].alive);
         options.clear();
-        for to in
-            fan.iter().take_while(|_| fan.len() <= LARGEST_FAN).flat_map(|&number| triangles[number as usize].points)
-        {
-            if to != from && options.iter().all(|option| option.1 != to) {
-                options.push((self.quadrics[from as usize].error(&self.positions[to as usize]), to));
+        if fan.len() > LARGEST_FAN {
+            return;
+        }
+        let quadric = self.quadrics[from as usize].mean();
+        for &number in fan.iter() {
+            for to in triangles[number as usize].points {
+                if to != from && options.iter().all(|option| option.1 != to) {
+                    options.push((quadric.error(&self.positions[to as usize]), to));
+                }
             }
         }
-        options.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
     }
 
+    #[inline(always)]
     fn try_collapse(&self, from: u32, to: u32, tolerance: f32, trial: &mut Trial) -> bool {
         let Trial { patches, dying, leaving, moves } = trial;
         patches.clear();
@@ -209,8 +225,7 @@ impl<'a> Simplifier<'a> {
                 continue;
             }
             let patch = self.patch(points.map(|point| if point == from { to } else { point }));
-            let [a, b, c] = points.map(|point| self.positions[point as usize]);
-            if patch.normal().dot(&(b - a).cross(&(c - a))).sum() < 0.0 {
+            if patch.normal().dot(&self.patch(points).normal()).sum() < 0.0 {
                 return false;
             }
             patches.push((number, patch));
@@ -230,18 +245,24 @@ impl<'a> Simplifier<'a> {
             fan.iter().flat_map(|&number| self.guests[number as usize].iter().map(move |guest| (guest.site, number)));
         let mut widened = false;
         for (site, old_host) in own.chain(hosted) {
-            let mut host = self.find_host(site, old_host, patches, tolerance);
-            if host.is_none() && !std::mem::replace(&mut widened, true) {
+            let mut searched = 0;
+            let host = loop {
+                if let Some(host) = self.find_host(site, old_host, &patches[searched..], tolerance) {
+                    break host;
+                }
+                if std::mem::replace(&mut widened, true) {
+                    return false;
+                }
                 // The other triangles round the point that stays can be hosts too, and for a speck any that is near.
-                let known = patches.len();
+                searched = patches.len();
                 let around = self.fans[to as usize].iter().rev().take(LARGEST_FAN).copied().filter(survives);
-                patches.extend(around.map(|number| (number, self.patch(self.triangles[number as usize].points))));
+                for number in around {
+                    patches.push((number, self.patch(self.triangles[number as usize].points)));
+                }
                 if patches.is_empty() {
                     self.add_hosts_for_speck(dying, tolerance, patches);
                 }
-                host = self.find_host(site, old_host, &patches[known..], tolerance);
-            }
-            let Some(host) = host else { return false };
+            };
             moves.push(host);
         }
         true
@@ -274,13 +295,15 @@ impl<'a> Simplifier<'a> {
     }
 
     /// Its old host if that will still do, and otherwise the nearest that will.
+    #[inline(always)]
     fn find_host(&self, site: u32, old_host: u32, patches: &[(u32, Patch)], tolerance: f32) -> Option<(u32, Guest)> {
         let Site { point, chart, .. } = self.topology.sites[site as usize];
         // A patch of colour that is large enough to see must stay where it is.
         let any_chart = self.chart_areas[chart as usize] <= (SPECK * tolerance).powi(2);
         let (mut best, mut nearest) = (None, tolerance * tolerance);
         let first = patches.iter().position(|(number, _)| *number == old_host).unwrap_or(0);
-        for (number, patch) in patches[first..].iter().chain(&patches[..first]) {
+        for index in first..first + patches.len() {
+            let (number, patch) = &patches[index.checked_sub(patches.len()).unwrap_or(index)];
             if any_chart || self.triangles[*number as usize].chart == chart {
                 let (shares, squared) = patch.nearest(&self.positions[point as usize]);
                 if squared <= nearest {
@@ -294,6 +317,7 @@ impl<'a> Simplifier<'a> {
         best
     }
 
+    #[inline(always)]
     fn collapse(&mut self, from: u32, to: u32, trial: &Trial) {
         let corner =
             |triangle: &Triangle, point: u32| triangle.points.iter().position(|&other| other == point).unwrap_or(0);

@@ -6,6 +6,7 @@ mod posed;
 mod poses;
 mod topology;
 
+use fearless_simd::dispatch;
 use foldhash::{HashMap, HashSet};
 use glam::Vec3;
 
@@ -29,7 +30,9 @@ const FEWEST_TRIANGLES: usize = 32;
 /// A level must have at most this share of the triangles of the one before.
 const WORTHWHILE: f32 = 0.8;
 /// Points that stray this many tolerances in some row were misjudged by the chosen poses.
-const MISJUDGED: f32 = 1.5;
+const MISJUDGED: f32 = 2.5;
+/// Then the levels are made again, keeping every point that strayed this many.
+const STRAYED: f32 = 1.2;
 
 /// One level, before it is turned into indices.
 struct Level {
@@ -71,7 +74,7 @@ pub fn add_levels(
     // For each column, the number of levels that must keep it.
     let mut pinned = vec![0; model.columns.len()];
     let attempt = |pinned: &mut [usize]| -> Result<(Vec<Level>, bool)> {
-        let mut levels = simplify(&topology, &positions, &tolerances, pinned, stage)?;
+        let mut levels = dispatch!(model.level, _ => simplify(&topology, &positions, &tolerances, pinned, stage))?;
         let stand_ins: Vec<_> = levels.iter().flat_map(|level| &level.stand_ins).copied().collect();
         let (mut distances, mut misjudged) =
             (measure::distances(model, moments, &stand_ins, stage)?.into_iter(), false);
@@ -79,7 +82,7 @@ pub fn add_levels(
             for (stand_in, distance) in level.stand_ins.iter().zip(distances.by_ref()) {
                 level.error = level.error.max(distance);
                 misjudged |= distance > MISJUDGED * tolerance * size;
-                if distance > MISJUDGED.sqrt() * tolerance * size {
+                if distance > STRAYED * tolerance * size {
                     pinned[stand_in.column as usize] = number + 1;
                 }
             }
@@ -104,6 +107,7 @@ pub fn add_levels(
     Ok(lods)
 }
 
+#[inline(always)]
 fn simplify(
     topology: &Topology,
     positions: &[Posed],
@@ -113,7 +117,8 @@ fn simplify(
 ) -> Result<Vec<Level>> {
     let column = |point: u32| topology.point_columns[point as usize];
     let mut simplifier = Simplifier::new(topology, positions);
-    let level = |(number, &tolerance): (usize, &f32)| {
+    let mut levels = Vec::new();
+    for (number, &tolerance) in tolerances.iter().enumerate() {
         let is_pinned = |point: u32| pinned[column(point) as usize] > number;
         if simplifier.simplify(tolerance, is_pinned, || stage.advance(0).is_err()).is_break() {
             return Err(Error::Cancelled);
@@ -131,9 +136,9 @@ fn simplify(
                 }
             }
         }
-        Ok(level)
-    };
-    tolerances.iter().enumerate().map(level).collect()
+        levels.push(level);
+    }
+    Ok(levels)
 }
 
 /// Turns triangles of points and sites into indices, adding a vertex where none has that column and look.

@@ -156,12 +156,21 @@ impl Quadric {
         self.weight = self.weight + other.weight;
     }
 
-    /// The mean squared distance to the planes, in the worst pose.
+    /// The same planes, with weights that sum to one.
+    #[inline(always)]
+    pub fn mean(mut self) -> Quadric {
+        let share = self.weight.map(|weight| 1.0 / (weight + 1e-18));
+        for term in &mut self.terms {
+            *term = *term * share;
+        }
+        self
+    }
+
+    /// The weighted sum of squared distances to the planes, in the worst pose.
     #[inline(always)]
     pub fn error(&self, Posed([x, y, z]): &Posed) -> f32 {
         let ([xx, yy, zz, xy, xz, yz, dx, dy, dz, dd], x, y, z) = (self.terms, *x, *y, *z);
         let mixed = x * (xy * y + xz * z + dx) + y * (yz * z + dy) + z * dz;
-        let total = xx * x * x + yy * y * y + zz * z * z + mixed + mixed + dd;
-        (total * self.weight.map(|weight| 1.0 / (weight + 1e-18))).max()
+        (xx * x * x + yy * y * y + zz * z * z + mixed + mixed + dd).max()
     }
 }
