@@ -2,8 +2,9 @@
 
 use bytes::Bytes;
 use serde::Deserialize;
+use serde_json::Value;
 
-use super::document::{Asset, Document};
+use super::document::Document;
 use crate::error::ensure;
 use crate::{Error, Result, files, glb, limits};
 
@@ -49,8 +50,8 @@ pub fn parse(file: &Bytes) -> Result<(Document, Option<Bytes>)> {
     let (json, binary) = if file.starts_with(b"glTF") { glb::split(file)? } else { (file.clone(), None) };
     // Some exporters pad a glb's JSON with zeros instead of spaces.
     let text = files::text(&json)?.trim_end_matches('\0');
-    let document: Document = serde_json::from_str(text).map_err(|error| explain(text, &error))?;
-    check_version(&document.asset)?;
+    let document: Document = serde_json::from_str(text).or_else(|error| parse_loosely(text, &error))?;
+    check_version(&document.asset.version)?;
 
     let known = |name: &&String| {
         EXTENSIONS.contains(&name.as_str()) || EXTENSION_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
@@ -69,27 +70,37 @@ fn reject_other_files(file: &[u8]) -> Result<()> {
     }
 }
 
-fn check_version(asset: &Asset) -> Result<()> {
-    ensure!(!asset.version.is_null(), NotGltf, "not a glTF model: its JSON has no asset.version");
-    let version = asset.version.to_string();
+fn check_version(version: &Value) -> Result<()> {
+    ensure!(!version.is_null(), NotGltf, "not a glTF model: its JSON has no asset.version");
+    let version = version.to_string();
     let major = version.trim_matches('"').split('.').next();
     ensure!(major == Some("2"), NotGltf, "a glTF of version {version}; vat reads 2.0, so convert it first");
     Ok(())
 }
 
-fn explain(text: &str, error: &serde_json::Error) -> Error {
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct Header {
-        asset: Asset,
-    }
-    if error.is_eof() {
-        return Error::NotGltf(format!("truncated: {error}; copy or export it again"));
-    }
-    if error.is_syntax() {
-        return Error::NotGltf(format!("neither a glb nor valid JSON: {error}"));
-    }
+/// The slow way, for what engines read although the schema forbids it: nulls, and a key given twice.
+fn parse_loosely(text: &str, strict_error: &serde_json::Error) -> Result<Document> {
+    let mut json: Value = serde_json::from_str(text).map_err(|error| match error.is_eof() {
+        true => Error::NotGltf(format!("truncated: {error}; copy or export it again")),
+        false => Error::NotGltf(format!("neither a glb nor valid JSON: {error}")),
+    })?;
     // Other versions have other shapes, and then the version is the real cause.
-    let version = serde_json::from_str::<Header>(text).ok().and_then(|header| check_version(&header.asset).err());
-    version.unwrap_or_else(|| Error::InvalidGltf(error.to_string()))
+    check_version(&json["asset"]["version"])?;
+    let had_nulls = remove_nulls(&mut json);
+    // Only the first error has a line and a column, but it may have been about a null.
+    Document::deserialize(json)
+        .map_err(|error| Error::InvalidGltf(if had_nulls { &error } else { strict_error }.to_string()))
+}
+
+fn remove_nulls(json: &mut Value) -> bool {
+    match json {
+        Value::Object(members) => {
+            let before = members.len();
+            members.retain(|_, member| !member.is_null());
+            let removed = members.len() < before;
+            members.values_mut().fold(removed, |removed, member| remove_nulls(member) | removed)
+        }
+        Value::Array(items) => items.iter_mut().fold(false, |removed, item| remove_nulls(item) | removed),
+        _ => false,
+    }
 }

@@ -1,7 +1,7 @@
 //! A source file's JSON. Only what the baker reads is declared; materials stay JSON so that nothing in them is lost.
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde::de::{Error, IgnoredAny};
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::scene::Interpolation;
@@ -174,8 +174,20 @@ pub struct Pointer {
 pub struct SamplerJson {
     pub input: Whole,
     pub output: Whole,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "interpolation")]
     pub interpolation: Interpolation,
+}
+
+fn interpolation<'de, D: Deserializer<'de>>(json: D) -> Result<Interpolation, D::Error> {
+    let json = Value::deserialize(json)?;
+    match json.as_str() {
+        Some("STEP") => Ok(Interpolation::Step),
+        Some("LINEAR") => Ok(Interpolation::Linear),
+        Some("CUBICSPLINE") => Ok(Interpolation::CubicSpline),
+        // An exporter for Maya writes the number of its default instead of the name.
+        _ if json == 0 => Ok(Interpolation::Linear),
+        _ => Err(D::Error::custom(format_args!("the interpolation {json} is not STEP, LINEAR or CUBICSPLINE"))),
+    }
 }
 
 #[derive(Deserialize)]

@@ -115,8 +115,7 @@ pub struct Keys {
     pub values: Vec<f32>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize)]
-#[serde(rename_all = "UPPERCASE")]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Interpolation {
     Step,
     #[default]
