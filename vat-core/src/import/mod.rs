@@ -69,7 +69,7 @@ fn import(file: &Bytes, path: Option<&Path>, options: &ImportOptions) -> Result<
     let clip_files = try_map(&options.clips_from, |path| ClipFile::open(path).map_err(|error| error.in_file(path)))?;
     let (nodes, order) = nodes::read(&source.document)?;
     let chosen = nodes::choose(&source.document, &nodes, &order, options)?;
-    let mut wanted = wanted_clips(&source, &clip_files, &options.clips)?.into_iter();
+    let mut wanted = wanted_clips((&source, path), &clip_files, &options.clips)?.into_iter();
 
     let (mut left_out, mut left_out_of_clips) = (BTreeSet::new(), BTreeSet::new());
     let own_clips = wanted.next().unwrap_or_default();
@@ -104,14 +104,23 @@ fn import(file: &Bytes, path: Option<&Path>, options: &ImportOptions) -> Result<
 }
 
 /// For the model and then each file of clips, the number and the final name of each clip to read.
-fn wanted_clips(model: &Source, others: &[ClipFile], patterns: &[String]) -> Result<Vec<Vec<(usize, String)>>> {
-    let sources =
-        || std::iter::once((model, None)).chain(others.iter().map(|file| (&file.source, file.path.file_stem())));
+fn wanted_clips(
+    model: (&Source, Option<&Path>),
+    others: &[ClipFile],
+    patterns: &[String],
+) -> Result<Vec<Vec<(usize, String)>>> {
+    fn given(source: &Source) -> impl Iterator<Item = &str> {
+        source.document.animations.iter().map(|json| json.name.as_deref().unwrap_or(""))
+    }
+    // The model's own clip keeps even a stock name, unless it is one of a set that all have that name.
+    let in_set = others.iter().any(|file| given(&file.source).eq(given(model.0)));
+    let model = (model.0, model.1.filter(|_| in_set));
+    let sources = || std::iter::once(model).chain(others.iter().map(|file| (&file.source, Some(file.path))));
     let mut names = Vec::new();
-    for (source, stem) in sources() {
-        let animations = &source.document.animations;
-        names.extend(animations.iter().map(|json| json.name.as_deref().unwrap_or("")).map(|name| match stem {
-            Some(stem) if animations.len() == 1 && names::is_stock(name) => stem.to_string_lossy().into_owned(),
+    for (source, path) in sources() {
+        let stem = path.and_then(Path::file_stem).filter(|_| given(source).count() == 1);
+        names.extend(given(source).map(|name| match stem {
+            Some(stem) if names::is_stock(name) => stem.to_string_lossy().into_owned(),
             _ => name.to_owned(),
         }));
     }
