@@ -73,9 +73,7 @@ impl<'a> Staging<'a> {
             return Err(cannot_write(blocked)(io::ErrorKind::IsADirectory.into()));
         }
         let old = Manifest::open(&path).ok();
-        for (name, to) in &moves {
-            fs::rename(self.folder.path().join(name), to).map_err(cannot_write(to))?;
-        }
+        swap_in(self.folder.path(), &moves)?;
 
         // A manifest that was copied or edited can name files that are not this bake's.
         for StoredFile { file, .. } in old.iter().flat_map(Manifest::files) {
@@ -98,6 +96,28 @@ fn remove_abandoned(folder: &Path, prefix: &str) -> io::Result<()> {
             if begun && manifest.is_ok_and(|(file, _)| file.try_lock().is_ok()) {
                 _ = fs::remove_dir_all(entry.path());
             }
+        }
+    }
+    Ok(())
+}
+
+/// Moves staged files to their places, or puts back the old ones if any move fails.
+///
+/// An old file steps aside first, because ext4 starts writing a file to the disk when it is renamed over another,
+/// and that takes a third as long as the bake.
+fn swap_in(staging: &Path, moves: &[(&str, PathBuf)]) -> Result<()> {
+    let mut done = Vec::new();
+    for (number, (name, to)) in moves.iter().enumerate() {
+        let aside = staging.join(format!("old-{number}"));
+        // The manifest never goes missing: the next bake needs it to know which files are its own.
+        let had_old = *name != MANIFEST && fs::rename(to, &aside).is_ok();
+        let moved = fs::rename(staging.join(name), to);
+        done.extend((had_old || moved.is_ok()).then_some((to, had_old.then_some(aside))));
+        if let Err(error) = moved {
+            for (to, aside) in done {
+                _ = aside.map_or_else(|| fs::remove_file(to), |aside| fs::rename(aside, to));
+            }
+            return Err(cannot_write(to)(error));
         }
     }
     Ok(())
