@@ -54,7 +54,7 @@ export function peer(name, model) {
 }
 
 /**
- * Bakes into an empty folder for about two seconds. Gives the median time of the whole process, and the bake's report.
+ * Bakes into an empty folder for over half a second. Gives the median time of the whole process, and the bake's report.
  * @param {string} vat
  * @param {...string} args
  * @returns {{ ms: number, frames: number, vertices: number, error: number, texture_bytes: number, file_bytes: number, manifest: string }}
@@ -64,7 +64,7 @@ export function timeBake(vat, ...args) {
   const command = [vat, "bake", ...args, "-o", output];
   const report = JSON.parse(run(vat, ...command.slice(1), "--json"));
   const { load, bake, write } = report.milliseconds;
-  const runs = Math.min(60, Math.max(5, Math.round(2000 / (load + bake + write))));
+  const runs = Math.min(30, Math.max(3, Math.round(600 / (load + bake + write))));
   /** @type {(words: string[]) => string} */
   const quote = (words) => words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
   const flags = ["--shell=none", "--warmup=1", `--runs=${runs}`, `--export-json=${times}`];
