@@ -6,6 +6,8 @@ use anyhow::Result;
 use serde_json::json;
 use vat_core::format::{Encoding, Manifest};
 use vat_core::{Bake, Scene};
+#[cfg(feature = "gpu")]
+use vat_runtime::Memory;
 
 use crate::files;
 use crate::selection::Selection;
@@ -19,6 +21,10 @@ pub struct Args {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    /// How many instances of a bake to estimate the GPU memory for
+    #[cfg(feature = "gpu")]
+    #[arg(long, value_name = "N", default_value_t = 1000)]
+    count: u32,
     #[command(flatten)]
     selection: Selection,
 }
@@ -64,13 +70,35 @@ fn inspect_bake(args: &Args) -> Result<String> {
         json["triangles"] = mesh.triangle_count().into();
         json["primitives"] = mesh.primitives.len().into();
         json["texture_bytes"] = json!(manifest.animation.texture_bytes());
+        #[cfg(feature = "gpu")]
+        {
+            let memory @ Memory { animation, mesh, maps, instances } = gpu_memory(&bake, args.count)?;
+            json["gpu_memory"] = json!({
+                "count": args.count, "total": memory.total(),
+                "animation": animation, "mesh": mesh, "maps": maps, "instances": instances,
+            });
+        }
         return Ok(json.to_string());
     }
     let (file, version, vertices) = (printable(args.file.display()), manifest.version, mesh.vertex_count());
     let (triangles, primitives) = (count(mesh.triangle_count(), "triangle"), count(mesh.primitives.len(), "primitive"));
     let heading =
         format!("{file}: a bake of format version {version}\n  mesh: {vertices} vertices, {triangles}, {primitives}");
+    #[cfg(feature = "gpu")]
+    let heading = {
+        let memory = gpu_memory(&bake, args.count)?;
+        let [total, animation, mesh, maps, instances] =
+            [memory.total(), memory.animation, memory.mesh, memory.maps, memory.instances].map(size);
+        let parts = format!("animation {animation}, mesh {mesh}, maps {maps}, instances {instances}");
+        format!("{heading}\n  GPU memory with {}: {total} ({parts})", count(args.count as usize, "instance"))
+    };
     Ok(format!("{heading}\n{}", describe_bake(&args.file, &manifest)))
+}
+
+/// For a camera and a shadow map, on a device with WebGPU's default limits.
+#[cfg(feature = "gpu")]
+fn gpu_memory(bake: &Bake, instances: u32) -> Result<Memory> {
+    Ok(Memory::estimate(bake, instances, 2, Default::default(), &Default::default())?)
 }
 
 /// The texture, the clip table and the files.

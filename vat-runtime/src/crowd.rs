@@ -38,13 +38,13 @@ impl Instance {
 #[derive(Debug)]
 pub struct Crowd {
     model: Model,
-    layers: Vec<Layer>,
-    roster: Roster,
-    transforms: Table<[Vec4; 3]>,
+    pub(crate) layers: Vec<Layer>,
+    pub(crate) roster: Roster,
+    pub(crate) transforms: Table<[Vec4; 3]>,
     playheads: Table<Playheads>,
     /// The tint and the game's numbers.
     looks: Table<[[f32; 4]; 2]>,
-    playbacks: Vec<Playback>,
+    pub(crate) playbacks: Vec<Playback>,
     capacity: usize,
     /// Counts requests to play, so that each loop begins somewhere else.
     seed: u32,
@@ -188,9 +188,9 @@ impl Crowd {
     /// What to draw, as of the last [`Crowd::prepare`]: one batch, and more for mirrored instances and attachments.
     pub fn batches(&self) -> impl Iterator<Item = Batch<'_>> {
         let lists = self.roster.lists.iter().zip([false, true]);
-        self.layers
-            .iter()
-            .flat_map(move |layer| lists.clone().filter_map(|(list, mirrored)| layer.batch(list, mirrored)))
+        self.layers.iter().flat_map(move |layer| {
+            lists.clone().filter_map(|(list, mirrored)| layer.batch(list.buffer.slice(..), list.uploaded, mirrored, 0))
+        })
     }
 
     fn now(&self) -> Duration {

@@ -24,8 +24,22 @@ pub enum Error {
     InvalidMesh(&'static str),
     #[error("no material is named {wanted:?}; the model has {available:?}")]
     UnknownMaterial { wanted: String, available: Vec<String> },
+    #[error("{what} cannot be {value}: it must be {wanted}")]
+    InvalidSetting { what: &'static str, value: String, wanted: &'static str },
+    #[error("over budget: {needed} bytes of GPU memory, of {budget}; bake with --encoding bones or fewer clips")]
+    OverBudget { needed: u64, budget: u64 },
     #[error("cannot draw: {0}")]
     Gpu(String),
+}
+
+#[cfg(any(feature = "budget", feature = "culling"))]
+pub(crate) fn check_setting(
+    valid: bool,
+    what: &'static str,
+    value: impl std::fmt::Debug,
+    wanted: &'static str,
+) -> Result<()> {
+    if valid { Ok(()) } else { Err(Error::InvalidSetting { what, value: format!("{value:?}"), wanted }) }
 }
 
 pub(crate) fn check_limit(what: &'static str, needed: u64, limit: u64, advice: &'static str) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable, cast_slice};
-use vat_core::format::{Mesh, Primitive};
+use vat_core::format::{Lod, Mesh, Primitive};
 
 use crate::error::check_limit;
 use crate::{Error, Result, Stage, gpu};
@@ -39,6 +39,41 @@ pub struct Part {
     pub indices: Range<u32>,
     /// Whether it has no normals, and must be shaded with those of its faces.
     pub flat: bool,
+    /// Its place among the model's parts.
+    pub(crate) number: usize,
+    /// Its indices at each level of detail, from the full mesh on.
+    pub(crate) levels: Vec<Range<u32>>,
+}
+
+/// The whole mesh at one level of detail.
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(not(feature = "culling"), allow(dead_code))]
+pub(crate) struct Level {
+    pub error: f32,
+    pub vertices: u32,
+    pub triangles: u32,
+}
+
+/// The levels to upload beside the full mesh. Only culling draws them.
+pub(crate) fn drawn_lods(lods: &[Lod]) -> &[Lod] {
+    if cfg!(feature = "culling") { lods } else { &[] }
+}
+
+fn level_indices(primitive: &Primitive, level: usize) -> &[u32] {
+    level.checked_sub(1).and_then(|lod| primitive.lods.get(lod)).unwrap_or(&primitive.indices)
+}
+
+/// The highest 16-bit index restarts a primitive in WebGL2.
+fn has_short_indices(mesh: &Mesh) -> bool {
+    mesh.vertex_count() <= u16::MAX.into()
+}
+
+/// What [`Geometry::new`] will allocate.
+#[cfg(feature = "budget")]
+pub(crate) fn bytes(mesh: &Mesh, lods: &[Lod]) -> usize {
+    let in_level = |level| mesh.primitives.iter().map(move |primitive| level_indices(primitive, level).len());
+    let indices: usize = (0..=drawn_lods(lods).len()).flat_map(in_level).sum();
+    mesh.vertex_count() * size_of::<Vertex>() + indices * if has_short_indices(mesh) { 2 } else { 4 }
 }
 
 #[derive(Debug)]
@@ -47,20 +82,35 @@ pub(crate) struct Geometry {
     pub indices: wgpu::Buffer,
     pub index_format: wgpu::IndexFormat,
     pub parts: Vec<Part>,
+    pub levels: Vec<Level>,
 }
 
 impl Geometry {
     /// `column` gives a vertex's column from its primitive, its index there and its index in the whole mesh.
-    pub fn new(stage: &Stage, mesh: &Mesh, column: impl Fn(&Primitive, usize, usize) -> u32) -> Result<Geometry> {
+    pub fn new(
+        stage: &Stage,
+        mesh: &Mesh,
+        lods: &[Lod],
+        column: impl Fn(&Primitive, usize, usize) -> u32,
+    ) -> Result<Geometry> {
         let mut vertices = Vec::with_capacity(mesh.vertex_count());
         let (mut indices, mut parts) = (Vec::with_capacity(mesh.triangle_count() * 3), Vec::new());
-        for primitive in &mesh.primitives {
-            let (first, first_index, count) = (vertices.len(), indices.len() as u32, primitive.positions.len());
-            if primitive.indices.iter().any(|&index| index as usize >= count) {
-                return Err(Error::InvalidMesh("an index is past the last vertex"));
+        let errors = [0.0].into_iter().chain(drawn_lods(lods).iter().map(|lod| lod.error));
+        let mut levels: Vec<_> = errors.map(|error| Level { error, ..Level::default() }).collect();
+        for (number, primitive) in mesh.primitives.iter().enumerate() {
+            let (first, count, mut ranges) = (vertices.len(), primitive.positions.len(), Vec::new());
+            for (at, level) in levels.iter_mut().enumerate() {
+                let (own, start, mut seen) = (level_indices(primitive, at), indices.len() as u32, vec![false; count]);
+                for &index in own {
+                    let seen = seen.get_mut(index as usize);
+                    let seen = seen.ok_or(Error::InvalidMesh("an index is past the last vertex"))?;
+                    level.vertices += u32::from(!std::mem::replace(seen, true));
+                }
+                level.triangles += own.len() as u32 / 3;
+                // WebGL2 has no base vertex.
+                indices.extend(own.iter().map(|index| index + first as u32));
+                ranges.push(start..indices.len() as u32);
             }
-            // WebGL2 has no base vertex.
-            indices.extend(primitive.indices.iter().map(|index| index + first as u32));
             vertices.extend((0..count).map(|at| {
                 let uv = |set: usize| primitive.uv_sets.get(set).and_then(|uvs| uvs.get(at)).copied();
                 let color = primitive.color_sets.first().and_then(|colors| colors.get(at)).unwrap_or(&[1.0; 4]);
@@ -71,7 +121,7 @@ impl Geometry {
                 }
             }));
             let flat = primitive.normals.is_none();
-            parts.push(Part { material: primitive.material, indices: first_index..indices.len() as u32, flat });
+            parts.push(Part { material: primitive.material, indices: ranges[0].clone(), flat, number, levels: ranges });
         }
         if indices.is_empty() {
             return Err(Error::InvalidMesh("it has no triangles"));
@@ -83,8 +133,7 @@ impl Geometry {
             Ok(gpu::filled_buffer(&stage.device, label, bytes, usage))
         };
         let short: Vec<u16>;
-        // The highest 16-bit index restarts a primitive in WebGL2.
-        let (index_format, index_bytes) = if vertices.len() <= u16::MAX.into() {
+        let (index_format, index_bytes) = if has_short_indices(mesh) {
             short = indices.iter().map(|&index| index as u16).collect();
             (wgpu::IndexFormat::Uint16, cast_slice(&short))
         } else {
@@ -95,6 +144,7 @@ impl Geometry {
             indices: upload("vat indices", index_bytes, wgpu::BufferUsages::INDEX)?,
             index_format,
             parts,
+            levels,
         })
     }
 }

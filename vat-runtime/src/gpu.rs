@@ -1,4 +1,5 @@
 //! Short forms of wgpu's descriptors.
+#![cfg_attr(not(any(feature = "picking", feature = "renderer")), allow(dead_code))]
 
 pub const UNIFORM: wgpu::BindingType = wgpu::BindingType::Buffer {
     ty: wgpu::BufferBindingType::Uniform,
@@ -47,6 +48,28 @@ pub fn filled_buffer(device: &wgpu::Device, label: &str, contents: &[u8], usage:
     device.create_buffer_init(&BufferInitDescriptor { label: Some(label), contents, usage })
 }
 
+pub fn shader(device: &wgpu::Device, label: &str, wgsl: String) -> wgpu::ShaderModule {
+    let source = wgpu::ShaderSource::Wgsl(wgsl.into());
+    device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
+}
+
+pub fn pipeline_layout(device: &wgpu::Device, label: &str, groups: &[&wgpu::BindGroupLayout]) -> wgpu::PipelineLayout {
+    let bind_group_layouts = &groups.iter().copied().map(Some).collect::<Vec<_>>();
+    let descriptor = wgpu::PipelineLayoutDescriptor { label: Some(label), bind_group_layouts, immediate_size: 0 };
+    device.create_pipeline_layout(&descriptor)
+}
+
+/// Tests and writes `Depth32Float`.
+pub fn depth_state(compare: wgpu::CompareFunction) -> wgpu::DepthStencilState {
+    wgpu::DepthStencilState {
+        format: wgpu::TextureFormat::Depth32Float,
+        depth_write_enabled: Some(true),
+        depth_compare: Some(compare),
+        stencil: Default::default(),
+        bias: Default::default(),
+    }
+}
+
 /// A texture with one level that is written from the CPU and read by shaders.
 pub fn texture(label: &str, size: [u32; 3], format: wgpu::TextureFormat) -> wgpu::TextureDescriptor<'_> {
     wgpu::TextureDescriptor {
@@ -71,6 +94,6 @@ pub fn write(queue: &wgpu::Queue, texture: &wgpu::Texture, level: u32, at: [u32;
     queue.write_texture(target, bytes, layout, extent(size));
 }
 
-fn extent([width, height, depth_or_array_layers]: [u32; 3]) -> wgpu::Extent3d {
+pub fn extent([width, height, depth_or_array_layers]: [u32; 3]) -> wgpu::Extent3d {
     wgpu::Extent3d { width, height, depth_or_array_layers }
 }

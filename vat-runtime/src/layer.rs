@@ -1,11 +1,12 @@
 //! One model as a crowd draws it: the crowd's own, or one attached to a socket.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 use vat_core::format::{Bounds, Encoding};
 use vat_core::glam::{Affine3A, Vec4};
 
-use crate::roster::List;
-use crate::transform::{is_mirrored, moved};
+use crate::transform::{is_mirrored, moved, stretch};
 use crate::{Error, Model, Part, Result, Transform, gpu};
 
 // What a layer needs of the decoder. `decode.wgsl` has the same numbers.
@@ -28,18 +29,22 @@ struct Uniform {
     constant_shift: u32,
     first_column: u32,
     first_socket_row: u32,
-    padding: [u32; 2],
+    level: u32,
+    padding: u32,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Layer {
     pub model: Model,
     /// Holds the layer's vertices in each of the crowd's clips.
     pub clip_bounds: Vec<Bounds>,
+    /// For each of the crowd's levels of detail, the model's own.
+    pub levels: Vec<usize>,
+    /// For each of the crowd's levels, once the crowd is prepared.
+    pub bind_groups: Vec<wgpu::BindGroup>,
+    uniforms: Vec<wgpu::Buffer>,
     features: u32,
     mirrored: bool,
-    uniform: wgpu::Buffer,
-    bind_group: Option<wgpu::BindGroup>,
 }
 
 impl Layer {
@@ -47,7 +52,7 @@ impl Layer {
         let encoding = if model.animation().encoding == Encoding::Bones { BONES } else { VERTICES };
         let features = encoding | if model.data.has_morphs { MORPHS } else { 0 };
         let clip_bounds = model.clips().iter().map(|clip| clip.bounds).collect();
-        Layer::new(model, model, clip_bounds, Uniform { features, ..Uniform::zeroed() })
+        Layer::new(model, model, 1.0, clip_bounds, Uniform { features, ..Uniform::zeroed() })
     }
 
     pub fn attached(owner: &Model, socket: usize, model: &Model, offset: Affine3A) -> Result<Layer> {
@@ -68,10 +73,12 @@ impl Layer {
         // A socket that is scaled to nothing in some rows says nothing there about its handedness.
         let handedness: f32 = rows.iter().map(|row| row.matrix3.determinant()).sum();
         let mirrored = (handedness < 0.0) != is_mirrored(offset.rows());
-        Ok(Layer { mirrored, ..Layer::new(owner, model, clip_bounds.collect(), uniform) })
+        let scale = rows.iter().map(|&row| stretch(row * offset)).fold(0.0, f32::max);
+        Ok(Layer { mirrored, ..Layer::new(owner, model, scale, clip_bounds.collect(), uniform) })
     }
 
-    fn new(owner: &Model, model: &Model, clip_bounds: Vec<Bounds>, uniform: Uniform) -> Layer {
+    /// `scale` is the most that the model is enlarged in its owner's space.
+    fn new(owner: &Model, model: &Model, scale: f32, clip_bounds: Vec<Bounds>, uniform: Uniform) -> Layer {
         let jumps = owner.clips().iter().any(|clip| !clip.jumps.is_empty());
         let uniform = Uniform {
             features: uniform.features | if jumps { JUMPS } else { 0 },
@@ -82,30 +89,63 @@ impl Layer {
             ..uniform
         };
         let (device, features) = (&owner.data.stage.device, uniform.features);
-        let uniform =
-            gpu::filled_buffer(device, "vat model", bytemuck::bytes_of(&uniform), wgpu::BufferUsages::UNIFORM);
-        Layer { model: model.clone(), clip_bounds, features, mirrored: false, uniform, bind_group: None }
-    }
-
-    pub fn bind(&mut self, owner: &Model, tables: [&wgpu::TextureView; 3], tables_replaced: bool) {
-        if tables_replaced || self.bind_group.is_none() {
-            let stage = &owner.data.stage;
-            let buffers = [&stage.clock, &self.uniform].map(wgpu::Buffer::as_entire_binding);
-            let textures = [&self.model.data.texels.view, &owner.data.constants.view].into_iter().chain(tables);
-            let resources = buffers.into_iter().chain(textures.map(wgpu::BindingResource::TextureView));
-            self.bind_group = Some(gpu::bind_group(&stage.device, "vat crowd", stage.layout(), resources));
+        let upload = |level| {
+            let uniform = Uniform { level, ..uniform };
+            gpu::filled_buffer(device, "vat model", bytemuck::bytes_of(&uniform), wgpu::BufferUsages::UNIFORM)
+        };
+        let coarsest = |error: f32| model.data.geometry.levels.iter().rposition(|own| own.error * scale <= error);
+        let coarser = owner.data.geometry.levels[1..].iter().map(|level| coarsest(level.error).unwrap_or(0));
+        let levels: Vec<_> = [0].into_iter().chain(coarser).collect();
+        let uniforms = (0..levels.len() as u32).map(upload).collect();
+        Layer {
+            model: model.clone(),
+            clip_bounds,
+            levels,
+            bind_groups: Vec::new(),
+            uniforms,
+            features,
+            mirrored: false,
         }
     }
 
-    pub fn batch<'a>(&'a self, list: &'a List, mirrored: bool) -> Option<Batch<'a>> {
-        let bind_group = self.bind_group.as_ref().filter(|_| list.uploaded > 0)?;
+    pub fn bind(&mut self, owner: &Model, tables: [&wgpu::TextureView; 3], tables_replaced: bool) {
+        if tables_replaced || self.bind_groups.is_empty() {
+            let stage = &owner.data.stage;
+            let bind = |uniform| {
+                let buffers = [&stage.clock, uniform].map(wgpu::Buffer::as_entire_binding);
+                let textures = [&self.model.data.texels.view, &owner.data.constants.view].into_iter().chain(tables);
+                let resources = buffers.into_iter().chain(textures.map(wgpu::BindingResource::TextureView));
+                gpu::bind_group(&stage.device, "vat crowd", stage.layout(), resources)
+            };
+            self.bind_groups = self.uniforms.iter().map(bind).collect();
+        }
+    }
+
+    pub fn batch<'a>(
+        &'a self,
+        numbers: wgpu::BufferSlice<'a>,
+        count: u32,
+        mirrored: bool,
+        level: usize,
+    ) -> Option<Batch<'a>> {
+        let bind_group = self.bind_groups.get(level).filter(|_| count > 0)?;
         let front_face = if mirrored == self.mirrored { wgpu::FrontFace::Ccw } else { wgpu::FrontFace::Cw };
-        let (numbers, count, features) = (list.buffer.slice(..), list.uploaded, self.features);
-        Some(Batch { model: &self.model, front_face, bind_group, numbers, count, features })
+        let (features, own_level) = (self.features, self.levels[level]);
+        Some(Batch {
+            model: &self.model,
+            front_face,
+            bind_group,
+            numbers,
+            count,
+            features,
+            level,
+            own_level,
+            indirect: None,
+        })
     }
 }
 
-/// Instances of one model that wind the same way: a draw for each of the model's parts.
+/// Instances of one model that wind the same way and have the same level of detail: a draw for each of the model's parts.
 #[derive(Clone, Debug)]
 pub struct Batch<'a> {
     /// The crowd's model, or one that is attached to it.
@@ -116,10 +156,15 @@ pub struct Batch<'a> {
     pub bind_group: &'a wgpu::BindGroup,
     /// The numbers of the instances, as `u32`: vertex buffer 1.
     pub numbers: wgpu::BufferSlice<'a>,
-    /// How many instances there are.
+    /// How many instances there are; at most, where the GPU culled them.
     pub count: u32,
     /// A value for the decoder's `VAT_FEATURES` constant, which compiles away all that this batch does not need.
     pub features: u32,
+    /// The level of detail, from 0 for the full mesh: `vat_level()` in shaders. An attachment has its owner's.
+    pub level: usize,
+    own_level: usize,
+    /// Where the GPU has written the arguments of the first part's draw.
+    pub(crate) indirect: Option<(&'a wgpu::Buffer, u64)>,
 }
 
 impl Batch<'_> {
@@ -138,6 +183,16 @@ impl Batch<'_> {
 
     /// Draws one of the model's parts for every instance, after [`Batch::bind`].
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, part: &Part) {
-        pass.draw_indexed(part.indices.clone(), 0, 0..self.count);
+        let (indices, arguments) = (self.indices(part), size_of::<wgpu::util::DrawIndexedIndirectArgs>());
+        match self.indirect {
+            _ if indices.is_empty() => {}
+            Some((buffer, first)) => pass.draw_indexed_indirect(buffer, first + (part.number * arguments) as u64),
+            None => pass.draw_indexed(indices, 0, 0..self.count),
+        }
+    }
+
+    /// A part's share of the index buffer at this level. It is empty where the whole part is too small to see.
+    pub fn indices(&self, part: &Part) -> Range<u32> {
+        part.levels.get(self.own_level).cloned().unwrap_or_default()
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! A [`Stage`] holds the clock, a [`Model`] is a bake on the GPU, and a [`Crowd`] is any number of instances of one.
 //! Draw crowds with the ready `Renderer`, or with your own shaders through [`Stage::wgsl`] and [`Crowd::batches`].
+//! A `Culler` draws only what a view shows, a `Picker` finds what is under a pixel, and a `Budget` fits the device.
 //! The device, the passes and the submit stay the game's. Axes and units are those of [`vat_core`].
 //!
 //! ```
@@ -33,9 +34,13 @@
 
 #[cfg(all(feature = "bake", not(target_arch = "wasm32")))]
 mod baking;
+#[cfg(feature = "budget")]
+mod budget;
 mod changes;
 mod constants;
 mod crowd;
+#[cfg(feature = "culling")]
+mod culling;
 mod error;
 mod geometry;
 mod gpu;
@@ -44,6 +49,10 @@ mod model;
 #[cfg(feature = "offscreen")]
 pub mod offscreen;
 mod paged;
+#[cfg(feature = "picking")]
+mod picking;
+#[cfg(feature = "culling")]
+mod readback;
 #[cfg(feature = "renderer")]
 mod renderer;
 mod roster;
@@ -53,11 +62,17 @@ mod transform;
 
 #[cfg(all(feature = "bake", not(target_arch = "wasm32")))]
 pub use baking::Baking;
+#[cfg(feature = "budget")]
+pub use budget::{Budget, DeviceClass, Governor, GovernorOptions, Hints, Limit, Memory, Profile, Quality};
 pub use crowd::{Crowd, Instance};
+#[cfg(feature = "culling")]
+pub use culling::{Culler, Sight, Statistics};
 pub use error::{Error, Result};
 pub use geometry::{Part, VERTEX_LAYOUTS};
 pub use layer::Batch;
 pub use model::Model;
+#[cfg(feature = "picking")]
+pub use picking::{Hit, Pick, Picker};
 #[cfg(feature = "renderer")]
 pub use renderer::{Light, MaterialWarning, Renderer, Target, View};
 pub use roster::InstanceId;

@@ -35,14 +35,15 @@ pub(crate) struct ModelData {
 impl Model {
     /// Uploads a bake for a game's own shaders. The bake can be dropped afterwards.
     pub fn new(stage: &Stage, bake: &Bake) -> Result<Model> {
-        let geometry = Geometry::new(stage, bake.mesh(), |primitive, at, _| primitive.columns[at])?;
+        let geometry =
+            Geometry::new(stage, bake.mesh(), &bake.animation().lods, |primitive, at, _| primitive.columns[at])?;
         let (animation, tracks) = (bake.animation().clone(), bake.tracks().clone());
         Model::upload(stage, geometry, animation, tracks, bake.skinning(), &bake.texels())
     }
 
     /// Uploads a mesh that does not move by itself, such as a sword to attach. It has one clip, of no length.
     pub fn still(stage: &Stage, mesh: &Mesh) -> Result<Model> {
-        let geometry = Geometry::new(stage, mesh, |_, _, in_mesh| in_mesh as u32)?;
+        let geometry = Geometry::new(stage, mesh, &[], |_, _, in_mesh| in_mesh as u32)?;
         let positions = mesh.primitives.iter().flat_map(|primitive| primitive.positions.iter().copied());
         if !positions.clone().all(|position| position.is_finite()) {
             return Err(Error::InvalidMesh("a position is not finite"));

@@ -43,10 +43,11 @@ impl Gpu {
     }
 
     /// Records commands and submits them.
-    pub fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
+    pub fn submit<T>(&self, record: impl FnOnce(&mut wgpu::CommandEncoder) -> T) -> T {
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        record(&mut encoder);
+        let recorded = record(&mut encoder);
         self.queue.submit([encoder.finish()]);
+        recorded
     }
 
     /// Waits until all that was submitted is done.
@@ -108,6 +109,12 @@ impl Canvas {
             multisampled: target.color.filter(|_| samples > 1).map(|format| attachment(format, samples)),
             farthest: if target.has_reversed_depth() { 0.0 } else { 1.0 },
         })
+    }
+
+    /// The width and the height.
+    pub fn size(&self) -> [u32; 2] {
+        let texture = self.color.as_ref().or(self.depth.as_ref()).map(wgpu::TextureView::texture);
+        texture.map_or([0; 2], |texture| [texture.width(), texture.height()])
     }
 
     /// Begins a pass that clears the canvas.

@@ -56,7 +56,7 @@ impl Paged {
 }
 
 /// The side and the number of layers.
-fn fit(texels: u64, limits: &wgpu::Limits) -> Result<(u32, u32)> {
+pub fn fit(texels: u64, limits: &wgpu::Limits) -> Result<(u32, u32)> {
     let most_layers = limits.max_texture_array_layers.min(MOST_LAYERS);
     let holds = |side: u32| u64::from(side).pow(2) * u64::from(most_layers);
     let largest = 1 << limits.max_texture_dimension_2d.max(1).ilog2();

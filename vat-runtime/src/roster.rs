@@ -8,6 +8,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use crate::changes::Changes;
 use crate::{Error, Result, Stage, gpu};
 
+/// Shared by all crowds, so that one crowd refuses another's handles.
+pub(crate) static SPAWNED: AtomicU64 = AtomicU64::new(0);
+
 /// A handle to an instance. It stays valid until that instance is removed, and never stands for another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct InstanceId {
@@ -49,8 +52,10 @@ pub(crate) struct Roster {
     free: Vec<u32>,
 }
 
-fn allocate(stage: &Stage, numbers: usize) -> wgpu::Buffer {
-    gpu::buffer(&stage.device, "vat instance numbers", numbers * size_of::<u32>(), wgpu::BufferUsages::VERTEX)
+/// A buffer of instance numbers, for draws and for culling.
+pub(crate) fn allocate(stage: &Stage, numbers: usize) -> wgpu::Buffer {
+    let storage = if stage.computes { wgpu::BufferUsages::STORAGE } else { wgpu::BufferUsages::empty() };
+    gpu::buffer(&stage.device, "vat instance numbers", numbers * size_of::<u32>(), wgpu::BufferUsages::VERTEX | storage)
 }
 
 impl Roster {
@@ -68,14 +73,19 @@ impl Roster {
         (0..).zip(&self.slots).filter_map(|(number, slot)| Some(InstanceId { number, serial: slot.serial? }))
     }
 
+    /// The instance with this number, if it is among the first `spawned` of all.
+    #[cfg(feature = "picking")]
+    pub fn id(&self, number: u32, spawned: u64) -> Option<InstanceId> {
+        let serial = self.slots.get(number as usize)?.serial?;
+        (serial.get() <= spawned).then_some(InstanceId { number, serial })
+    }
+
     pub fn find(&self, id: InstanceId) -> Result<usize> {
         let alive = self.slots.get(id.number()).is_some_and(|slot| slot.serial == Some(id.serial));
         if alive { Ok(id.number()) } else { Err(Error::NoSuchInstance) }
     }
 
     pub fn add(&mut self, mirrored: bool) -> InstanceId {
-        // Shared by all crowds, so that one crowd refuses another's handles.
-        static SPAWNED: AtomicU64 = AtomicU64::new(0);
         let serial = NonZeroU64::MIN.saturating_add(SPAWNED.fetch_add(1, Relaxed));
         let number = self.free.pop().unwrap_or_else(|| {
             self.slots.push(Slot::default());

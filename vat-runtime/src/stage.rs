@@ -24,6 +24,10 @@ pub struct Stage {
     pub(crate) queue: wgpu::Queue,
     pub(crate) options: StageOptions,
     pub(crate) clock: wgpu::Buffer,
+    /// Whether culling is done by compute shaders.
+    pub(crate) computes: bool,
+    #[cfg(feature = "culling")]
+    pub(crate) kernels: Arc<std::sync::OnceLock<crate::culling::Kernels>>,
     layout: wgpu::BindGroupLayout,
     nanoseconds: Arc<AtomicU64>,
 }
@@ -39,12 +43,20 @@ impl Stage {
         use wgpu::TextureViewDimension::{D2, D2Array};
         let words = |dimension| gpu::texture_binding(wgpu::TextureSampleType::Uint, dimension);
         let bindings = [gpu::UNIFORM, gpu::UNIFORM, words(D2Array), words(D2Array), words(D2), words(D2), words(D2)];
+        let limits = device.limits();
+        let computes = cfg!(feature = "culling")
+            && limits.max_compute_invocations_per_workgroup >= 64
+            && limits.max_storage_buffers_per_shader_stage >= 4;
+        let compute = if computes { wgpu::ShaderStages::COMPUTE } else { wgpu::ShaderStages::NONE };
         Stage {
+            computes,
+            #[cfg(feature = "culling")]
+            kernels: Arc::default(),
             device: device.clone(),
             queue: queue.clone(),
             options,
             clock: gpu::buffer(device, "vat clock", size_of::<[u64; 2]>(), wgpu::BufferUsages::UNIFORM),
-            layout: gpu::layout(device, "vat decoder", wgpu::ShaderStages::VERTEX, bindings),
+            layout: gpu::layout(device, "vat decoder", wgpu::ShaderStages::VERTEX | compute, bindings),
             nanoseconds: Arc::default(),
         }
     }

@@ -32,6 +32,11 @@ pub fn capacity(stage: &Stage) -> usize {
     (stage.device.limits().max_texture_dimension_2d >> u32::from(stage.options.motion_vectors)) as usize * LINE
 }
 
+/// How many values a table makes room for when it has this many.
+pub fn room(values: u64) -> u64 {
+    values.next_power_of_two().max(LINE as u64)
+}
+
 impl<T: Pod> Table<T> {
     pub fn new(stage: &Stage, label: &'static str, keep_past: bool) -> Table<T> {
         let past = keep_past.then(|| Past { values: Vec::new(), changes: Changes::default() });
@@ -71,7 +76,7 @@ impl<T: Pod> Table<T> {
         let (needed, halves) = (self.values.len().div_ceil(LINE), 1 + usize::from(self.past.is_some()));
         let grows = needed * halves > self.view.texture().height() as usize;
         if grows {
-            let lines = needed.next_power_of_two().min(capacity(stage) / LINE);
+            let lines = (room(self.values.len() as u64) as usize).min(capacity(stage)) / LINE;
             self.view = Self::allocate(stage, self.label, lines * halves);
             self.changes.mark_all();
             self.past.iter_mut().for_each(|past| past.changes.mark_all());

@@ -57,6 +57,11 @@ pub(crate) fn is_mirrored(rows: [Vec4; 3]) -> bool {
     x.cross(y).dot(z) < 0.0
 }
 
+/// Gershgorin's bound on the most that a transform stretches anything. Exact unless it shears.
+pub(crate) fn stretch(Affine3A { matrix3, .. }: Affine3A) -> f32 {
+    ((matrix3.transpose() * matrix3).abs() * Vec3::ONE).max_element().sqrt()
+}
+
 /// The box round a transformed box.
 pub(crate) fn moved(bounds: Bounds, by: Affine3A) -> Bounds {
     let (centre, reach) = (by.transform_point3(bounds.centre()), by.matrix3.abs() * (bounds.size() / 2.0));

@@ -44,6 +44,33 @@ fn lookup<'a, T>(list: &'a [T], index: &Value) -> Option<(usize, &'a T)> {
     Some((index, list.get(index)?))
 }
 
+/// The images that a texture offers, its own first.
+fn sources<'a>(texture: &'a Value, images: &'a [Image]) -> impl Iterator<Item = (usize, &'a Image)> {
+    let extended = texture["extensions"].as_object().into_iter().flat_map(|extensions| extensions.values());
+    [texture].into_iter().chain(extended).filter_map(|json| lookup(images, &json["source"]))
+}
+
+/// What the maps of all materials will take with their mipmaps, from the images' headers alone.
+#[cfg(feature = "budget")]
+pub fn map_bytes(Appearance { materials, textures, images, .. }: &Appearance, largest_side: u32) -> u64 {
+    let bytes = |image: &Image| {
+        let reader = image::ImageReader::new(std::io::Cursor::new(&image.bytes)).with_guessed_format().ok()?;
+        let (width, height) = reader.into_dimensions().ok()?;
+        let side = width.max(height);
+        let levels = (0..=side.checked_ilog2()?).filter(|level| side >> level <= largest_side);
+        Some(
+            levels
+                .map(|level| 4 * u64::from((width >> level).max(1)) * u64::from((height >> level).max(1)))
+                .sum::<u64>(),
+        )
+    };
+    let used = materials.iter().flat_map(super::material::slots).filter_map(|(owner, key, srgb)| {
+        let (_, texture) = lookup(textures, &owner[key]["index"])?;
+        sources(texture, images).find_map(|(index, image)| Some(((index, srgb), bytes(image)?)))
+    });
+    used.collect::<HashMap<_, _>>().values().sum()
+}
+
 impl<'a> Maps<'a> {
     pub fn new(stage: &'a Stage, appearance: &'a Appearance) -> Maps<'a> {
         let blank = (upload(stage, RgbaImage::new(1, 1), false), sampler(stage, &Value::Null));
@@ -53,9 +80,8 @@ impl<'a> Maps<'a> {
     pub fn get(&mut self, texture: &Value, srgb: bool) -> Result<Map, String> {
         let Appearance { textures, images, samplers, .. } = self.appearance;
         let (_, texture) = lookup(textures, texture).ok_or("there is no such texture")?;
-        let extended = texture["extensions"].as_object().into_iter().flat_map(|extensions| extensions.values());
         let mut found = Err("the texture has no image".to_owned());
-        for (index, image) in [texture].into_iter().chain(extended).filter_map(|json| lookup(images, &json["source"])) {
+        for (index, image) in sources(texture, images) {
             let load = || decode(image).map(|image| upload(self.stage, image, srgb));
             found = found.or_else(|_| self.uploaded.entry((index, srgb)).or_insert_with(load).clone());
         }

@@ -80,6 +80,18 @@ fn numbers<const N: usize>(json: &Value, default: f32) -> [f32; N] {
     std::array::from_fn(|index| number(&json[index], default))
 }
 
+/// For each map, the JSON that holds it, its key there, and whether it is sRGB.
+pub fn slots(material: &Value) -> [(&Value, &'static str, bool); MAPS] {
+    let pbr = &material["pbrMetallicRoughness"];
+    [
+        (pbr, "baseColorTexture", true),
+        (pbr, "metallicRoughnessTexture", false),
+        (material, "normalTexture", false),
+        (material, "emissiveTexture", true),
+        (material, "occlusionTexture", false),
+    ]
+}
+
 /// Two rows that take a UV to a map's, with the vertex's UV set in the first one's last place.
 fn uv_transform(map: &Value) -> Result<[[f32; 4]; 2], &'static str> {
     let transform = &map["extensions"]["KHR_texture_transform"];
@@ -124,15 +136,8 @@ impl Material {
         let mut shading = switches.iter().filter(|(on, _)| *on).map(|(_, bit)| bit).sum();
 
         let name = json["name"].as_str().unwrap_or_default().to_owned();
-        let slots: [_; MAPS] = [
-            (pbr, "baseColorTexture", true),
-            (pbr, "metallicRoughnessTexture", false),
-            (json, "normalTexture", false),
-            (json, "emissiveTexture", true),
-            (json, "occlusionTexture", false),
-        ];
         let mut bound = vec![maps.blank.clone(); MAPS];
-        for (slot, (owner, key, srgb)) in slots.into_iter().enumerate() {
+        for (slot, (owner, key, srgb)) in slots(json).into_iter().enumerate() {
             let Some(map) = owner.get(key) else { continue };
             match uv_transform(map).map_err(String::from).and_then(|uv| Ok((uv, maps.get(&map["index"], srgb)?))) {
                 Ok(found) => {

@@ -9,6 +9,8 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use maps::MaterialWarning;
+#[cfg(feature = "budget")]
+pub(crate) use maps::map_bytes;
 pub(crate) use material::Materials;
 use vat_core::Bake;
 use vat_core::format::{Appearance, Mesh};
@@ -47,14 +49,9 @@ impl Renderer {
         let map = [texture(TextureSampleType::Float { filterable: true }), Sampler(SamplerBindingType::Filtering)];
         let material = [gpu::UNIFORM].into_iter().chain(map.repeat(MAPS));
         let material_layout = gpu::layout(device, "vat material", ShaderStages::VERTEX_FRAGMENT, material);
-        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            label: Some("vat renderer"),
-            bind_group_layouts: &[Some(&view_layout), Some(stage.layout()), Some(&material_layout)],
-            immediate_size: 0,
-        });
-        let source =
-            wgpu::ShaderSource::Wgsl((stage.wgsl_at(DECODER_GROUP) + include_str!("../shaders/lit.wgsl")).into());
-        let shader = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("vat renderer"), source });
+        let layout = gpu::pipeline_layout(device, "vat renderer", &[&view_layout, stage.layout(), &material_layout]);
+        let shader =
+            gpu::shader(device, "vat renderer", stage.wgsl_at(DECODER_GROUP) + include_str!("../shaders/lit.wgsl"));
         let plain = Material::plain(stage, &material_layout);
         Renderer {
             stage: stage.clone(),
@@ -85,9 +82,19 @@ impl Renderer {
     ///
     /// It sets bind groups 0 to 2, vertex buffers 0 and 1, and the pipeline. Gives the number of draws.
     pub fn render(&self, pass: &mut wgpu::RenderPass<'_>, view: &View, crowds: &[&Crowd]) -> usize {
+        self.render_batches(pass, view, crowds.iter().flat_map(|crowd| crowd.batches()))
+    }
+
+    /// Like [`Renderer::render`], for any batches: above all, a `Culler`'s.
+    pub fn render_batches<'a>(
+        &self,
+        pass: &mut wgpu::RenderPass<'_>,
+        view: &View,
+        batches: impl IntoIterator<Item = Batch<'a>>,
+    ) -> usize {
         pass.set_bind_group(VIEW_GROUP, &view.bind_group, &[]);
-        let batches = || crowds.iter().flat_map(|crowd| crowd.batches());
-        let mut draw = |blended| batches().map(|batch| self.draw(pass, view, &batch, blended)).sum::<usize>();
+        let batches: Vec<_> = batches.into_iter().collect();
+        let mut draw = |blended| batches.iter().map(|batch| self.draw(pass, view, batch, blended)).sum::<usize>();
         draw(false) + draw(true)
     }
 
@@ -98,7 +105,7 @@ impl Renderer {
 
     fn draw(&self, pass: &mut wgpu::RenderPass<'_>, view: &View, batch: &Batch, blended: bool) -> usize {
         let mut draws = 0;
-        for part in batch.model.parts() {
+        for part in batch.model.parts().iter().filter(|part| !batch.indices(part).is_empty()) {
             let own = batch.model.materials.as_ref().zip(part.material).and_then(|(all, index)| all.list.get(index));
             let material = own.unwrap_or(&self.plain);
             if material.is_blended() == blended {

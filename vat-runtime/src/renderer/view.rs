@@ -25,13 +25,7 @@ impl Target {
 
     /// `Depth32Float` alone: a shadow map, one face of a point light's, or a depth pre-pass.
     pub fn depth_only() -> Target {
-        let depth = wgpu::DepthStencilState {
-            format: wgpu::TextureFormat::Depth32Float,
-            depth_write_enabled: Some(true),
-            depth_compare: Some(wgpu::CompareFunction::LessEqual),
-            stencil: Default::default(),
-            bias: Default::default(),
-        };
+        let depth = gpu::depth_state(wgpu::CompareFunction::LessEqual);
         Target { color: None, depth: Some(depth), multisample: Default::default() }
     }
 
@@ -137,6 +131,13 @@ impl View {
         let eye = axes.inverse() * if orthographic { Vec3::NEG_Z } else { -Vec3::new(x.w, y.w, w.w) };
         self.uniform = Uniform { world_to_clip, eye: eye.extend((!orthographic).into()), ..self.uniform };
         self.upload();
+    }
+
+    /// This camera over so many pixels, for culling and picking.
+    #[cfg(feature = "culling")]
+    pub fn sight(&self, size: [u32; 2]) -> crate::Sight {
+        let reversed_depth = self.target.has_reversed_depth();
+        crate::Sight { reversed_depth, ..crate::Sight::new(self.uniform.world_to_clip, size) }
     }
 
     /// Sets the light.

@@ -38,6 +38,11 @@ fn vat_user(instance: u32) -> vec4f {
     return bitcast<vec4f>(textureLoad(vat_looks, vat_entry(instance) * vec2u(2u, 1u) + vec2u(1u, 0u), 0));
 }
 
+// The level of detail that is being drawn, from 0 for the full mesh. For vertex shaders.
+fn vat_level() -> u32 {
+    return vat_model.level;
+}
+
 // Left alone, one pipeline draws every model. Set to `Batch::features`, it is faster and draws only that kind.
 override VAT_FEATURES: u32 = 0u;
 
@@ -56,6 +61,7 @@ struct VatModel {
     constant_shift: u32,
     first_column: u32,
     first_socket_row: u32,
+    level: u32,
 }
 
 // This frame's ticks in xy, and the last one's in zw.
@@ -211,15 +217,18 @@ fn vat_attached(frame: VatFrame, column: u32) -> VatPose {
     return vat_moved(socket, vat_moved(vat_model.offset, still));
 }
 
+fn vat_playhead_at(entry: vec2u, index: u32, now: vec2u) -> VatPlayhead {
+    let at = vec2u(entry.x * 6u + index * 2u, entry.y);
+    return vat_playhead(textureLoad(vat_playheads, at, 0), textureLoad(vat_playheads, at + vec2u(1u, 0u), 0), now);
+}
+
 // An instance that is not in a crossfade leaves this loop after one turn.
 fn vat_animate(column: u32, entry: vec2u, now: vec2u) -> VatPose {
     var sum = VatPose();
     var left = 1.0;
     var index = 0u;
     loop {
-        let at = vec2u(entry.x * 6u + index * 2u, entry.y);
-        let timing = textureLoad(vat_playheads, at, 0);
-        let head = vat_playhead(timing, textureLoad(vat_playheads, at + vec2u(1u, 0u), 0), now);
+        let head = vat_playhead_at(entry, index, now);
         let weight = select(left * head.share, left, index == 2u);
         if weight > 0.0 {
             let frame = vat_frame(head.clip, head.phase);

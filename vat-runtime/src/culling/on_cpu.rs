@@ -1,0 +1,38 @@
+//! Culling where there are no compute shaders.
+
+use vat_core::format::Bounds;
+
+use super::choice::STEPS;
+use super::job::Job;
+use crate::{Crowd, Stage};
+
+/// Fills the jobs' lists and counts, and gives the step that the budget took.
+pub fn cull(stage: &Stage, crowds: &[&Crowd], jobs: &mut [Job], may_exceed: bool) -> usize {
+    let now = stage.now();
+    let in_sight = |job: &Job| -> Vec<(u32, f32)> {
+        let crowd = crowds[job.crowd];
+        let judge = |&number: &u32| {
+            let shown = crowd.playbacks[number as usize].shown(crowd.model().clips(), now);
+            let bounds = shown.map(|shown| job.boxes[shown.clip]).fold(Bounds::EMPTY, Bounds::union);
+            Some((number, job.rule.pixels_per_unit(crowd.transforms.values[number as usize], bounds)?))
+        };
+        job.source(crowds).numbers.iter().take(job.room).filter_map(judge).collect()
+    };
+    let seen: Vec<_> = jobs.iter().map(in_sight).collect();
+
+    let mut savings = [0; STEPS];
+    for (job, seen) in jobs.iter().zip(&seen).filter(|_| may_exceed) {
+        seen.iter().for_each(|&(_, pixels)| job.rule.weigh(pixels, &mut savings));
+    }
+    let step = jobs.first().map_or(0, |job| job.rule.settle(&savings));
+
+    for (job, seen) in jobs.iter_mut().zip(seen) {
+        let mut lists = vec![Vec::new(); job.levels.len()];
+        seen.into_iter().for_each(|(number, pixels)| lists[job.rule.level(pixels, step)].push(number));
+        for (level, list) in lists.iter().enumerate() {
+            job.counts[level] = list.len() as u32;
+            stage.queue.write_buffer(&job.lists, job.offset(level), bytemuck::cast_slice(list));
+        }
+    }
+    step
+}
