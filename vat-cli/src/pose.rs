@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use vat_core::Bake;
 use vat_core::format::{Manifest, Mesh, Pose};
 use vat_core::glam::Vec3;
@@ -37,6 +37,12 @@ pub fn run(args: &Args) -> Result<()> {
     let manifest = Manifest::open(&args.bake)?;
     let clip = args.clip.as_ref().map_or(Ok(0), |name| manifest.animation.clip_index(name));
     let clip = clip.with_context(|| args.bake.display().to_string())?;
+    let has_track = manifest.animation.root_motion.is_some();
+    ensure!(
+        has_track || !args.with_root_motion,
+        "{}: it has no root motion; bake with --root-motion",
+        args.bake.display()
+    );
     let bake = Bake::open(&args.bake)?;
     let mut pose = bake.pose(clip, args.time);
     if args.with_root_motion {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use serde_json::json;
-use vat_core::{Bake, ClipAccuracy, Progress, Scene, Tolerance};
+use vat_core::{Bake, ClipAccuracy, Error, Progress, Scene, Tolerance};
 
 use crate::terminal::{self, Bar, count, length, table};
 
@@ -32,12 +32,25 @@ pub fn run(args: &Args) -> Result<()> {
     if !args.clips_from.is_empty() {
         options.clips_from.clone_from(&args.clips_from);
     }
-    let scene = Scene::open(&args.model, &options)?;
+    let scene = Scene::open(&args.model, &options).map_err(|error| {
+        let (bake, is_name) = (args.bake.display(), matches!(error.cause(), Error::UnknownName { .. }));
+        let hint =
+            if is_name { format!("{bake} was not made from this model") } else { format!("the source of {bake}") };
+        anyhow::Error::from(error).context(hint)
+    })?;
     let bar = Bar::new(1, false);
     let clips = bake.verify(&scene, Progress::new(&|share| bar.report(0, share)));
     let clips = clips.with_context(|| args.bake.display().to_string())?;
     drop(bar);
     terminal::print(&if args.json { to_json(&clips) } else { to_table(&clips) })?;
+
+    let mut pairs = clips.iter().zip(&bake.animation().clips);
+    if let Some((_, clip)) = pairs.find(|(measured, clip)| measured.position.max > 1.5 * clip.error) {
+        let (name, bound) = (&clip.name, length(clip.error));
+        terminal::warning(format_args!(
+            "{name:?} is off by more than its bake's bound of {bound}: has the model changed?"
+        ));
+    }
 
     let limit = args.max_error.map_or(f32::INFINITY, |limit| limit.length(bake.animation().bounds.diagonal()));
     let over: Vec<_> = clips.iter().filter(|clip| clip.position.max > limit).collect();

@@ -22,7 +22,7 @@ impl Limit {
 }
 
 const SIMPLIFY: &str = "simplify the model, or leave parts out with --exclude";
-const SHORTEN: &str = "lower --fps, or choose fewer clips with --clip";
+const SHORTEN: &str = "give a lower --fps, or choose fewer clips with --clip";
 
 /// A model, or one file that it names.
 pub const SOURCE_BYTES: Limit = Limit { most: 1 << 31, what: "bytes in one file", advice: "split the model" };

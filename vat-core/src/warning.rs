@@ -26,6 +26,15 @@ pub enum Warning {
     },
     /// Clips in which nothing that is drawn moves.
     StillClips(Vec<String>),
+    /// Clips that move too fast for the highest rate that is chosen unasked.
+    CoarseClips(Vec<String>),
+    /// A file of clips holds its skeleton at another size or angle than the model does.
+    OtherRestPose {
+        /// The file's name.
+        file: String,
+        /// The animated node whose parent differs.
+        node: String,
+    },
 }
 
 impl fmt::Display for Warning {
@@ -36,6 +45,16 @@ impl fmt::Display for Warning {
             Warning::UnmatchedNodes { file, nodes } => {
                 write!(f, "{file:?} animates nodes that match none or several of the model's: {}", quoted(nodes))
             }
+            Warning::CoarseClips(clips) => write!(
+                f,
+                "between frames, {} can be off by over a twentieth of the model's size; set a limit with --max-error",
+                quoted(clips)
+            ),
+            Warning::OtherRestPose { file, node } => write!(
+                f,
+                "the parent of {node:?} has another scale or rotation in {file:?} than in the model, so those clips \
+                 will be turned or out of scale; export both with the same settings"
+            ),
             Warning::StillClips(clips) => {
                 let names: Vec<_> = clips.iter().map(|name| format!("{name:?}")).collect();
                 write!(f, "nothing moves in {} {}", if clips.len() == 1 { "clip" } else { "clips" }, names.join(", "))

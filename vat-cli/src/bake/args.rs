@@ -27,7 +27,7 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = rate)]
     fps: Option<f32>,
     /// The fewest frames that keep every vertex this close to the source: 0.002, 2mm, or 0.1% of the model's diagonal
-    #[arg(long, value_name = "LENGTH", conflicts_with = "fps")]
+    #[arg(long, value_name = "LENGTH")]
     max_error: Option<Tolerance>,
     /// Frames a second for one clip, such as run=60; may be repeated
     #[arg(long, value_name = "CLIP=N", value_parser = clip_rate)]
@@ -92,7 +92,8 @@ enum FormatArg {
 impl Args {
     pub fn options(&self) -> BakeOptions {
         BakeOptions {
-            rate: self.fps.map(Rate::Fps).or(self.max_error.map(Rate::MaxError)).unwrap_or_default(),
+            rate: self.max_error.map(Rate::MaxError).or(self.fps.map(Rate::Fps)).unwrap_or_default(),
+            least_fps: self.fps.unwrap_or(0.0),
             clip_rates: self.clip_fps.clone(),
             encoding: match self.encoding {
                 EncodingArg::Vertices => Encoding::Vertices,

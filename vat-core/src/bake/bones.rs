@@ -1,5 +1,7 @@
 //! The bone encoding: rows of matrices and morph weights, and the ranges that they are packed in.
 
+use std::ops::Range;
+
 use glam::{Affine3A, Vec3, Vec4};
 use rayon::prelude::*;
 
@@ -16,7 +18,7 @@ pub struct BoneTable {
     /// For each stored weight, the rig's scalar and the largest size that it has.
     weights: Vec<(usize, f32)>,
     /// For each moment, round the places of the bones' pivots.
-    pub bounds: Vec<Bounds>,
+    bounds: Vec<Bounds>,
     /// The most that packing the 3x3 parts and the weights moves a vertex.
     linear_rounding: f32,
 }
@@ -66,9 +68,14 @@ impl BoneTable {
         Ok(BoneTable { header, weights, bounds, linear_rounding })
     }
 
-    /// The most that packing moves a vertex in a clip with these bounds round its bones.
-    pub fn rounding(&self, bone_bounds: Bounds) -> f32 {
-        self.linear_rounding + bone_bounds.diagonal() / (2.0 * FULL)
+    /// Round the places of the bones' pivots in some rows.
+    pub fn bounds(&self, rows: Range<usize>) -> Bounds {
+        self.bounds[rows].iter().copied().fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    /// The most that packing moves a vertex in a clip with these rows.
+    pub fn rounding(&self, rows: Range<usize>) -> f32 {
+        self.linear_rounding + self.bounds(rows).diagonal() / (2.0 * FULL)
     }
 
     /// Calls `visit` with the number of each moment and the numbers in its row.

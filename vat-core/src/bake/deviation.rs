@@ -13,7 +13,7 @@ use super::kernel::{blend, morph};
 use super::model::Model;
 use super::timeline::{Segment, is_same_time};
 use crate::animate::lanes::{Floats, Matrix, Vector, splat};
-use crate::animate::{Moment, Motion, Poses, Sampler};
+use crate::animate::{Moment, Motion, Poses, RigBone, Sampler};
 use crate::format::{Bounds, Encoding};
 
 /// How closely a segment is probed.
@@ -42,8 +42,13 @@ pub struct Worst {
     pub time: f64,
 }
 
+#[derive(Clone)]
 pub struct Gauge<'a> {
     model: &'a Model<'a>,
+    /// The model's bones, and then any sockets.
+    bones: Vec<RigBone>,
+    /// The length of what a socket holds.
+    reach: f32,
     encoding: Encoding,
     /// For each bone, round the positions of the columns that follow it.
     pub boxes: Vec<Bounds>,
@@ -92,7 +97,15 @@ impl<'a> Gauge<'a> {
             reach.sort_by_key(|&(scalar, _)| scalar);
             reach
         };
-        Gauge { model, encoding, boxes, morph_reach: morph_reach.into_iter().map(sorted).collect() }
+        let morph_reach = morph_reach.into_iter().map(sorted).collect();
+        Gauge { model, bones: model.bones.clone(), reach: 0.0, encoding, boxes, morph_reach }
+    }
+
+    /// A gauge that also watches the tip of something `reach` long in each of these nodes.
+    pub fn with_sockets(&self, nodes: &[usize], reach: f32) -> Gauge<'a> {
+        let mut gauge = Gauge { reach, ..self.clone() };
+        gauge.bones.extend(nodes.iter().map(|&node| self.model.rig.anchors[node].bone()));
+        gauge
     }
 
     /// The worst error in some segments of one clip, or `floor` if none is above that.
@@ -111,7 +124,7 @@ impl<'a> Gauge<'a> {
         floor: f32,
         enough: f32,
     ) -> Worst {
-        let (bones, zero) = (&self.model.bones, splat(simd, 0.0));
+        let (bones, zero) = (&self.bones, splat(simd, 0.0));
         let mut sampler = Sampler::new(simd, &self.model.rig);
         let (from, to, now) = Default::default();
         let mut probe = Probe { from, to, now, share: zero, differences: Vec::new(), bounds: Vec::new() };
@@ -200,7 +213,17 @@ impl<'a> Gauge<'a> {
             }
             threshold = threshold.max(squared.reduce_max().sqrt());
         }
-        squared.sqrt()
+        let mut errors = squared.sqrt();
+        for socket in self.boxes.len()..self.bones.len() {
+            let (from, to, now) = (&probe.from.bones[socket], &probe.to.bones[socket], &probe.now.bones[socket]);
+            let miss = now.plus_scaled(&probe.blended(from, to), splat(simd, -1.0));
+            // Relative to the socket's own scale, which is 0.01 in a rig from centimetres. A turn about one axis
+            // moves the other two alike, and the norm of a rotation is the root of three.
+            let scale = from.norm().max(to.norm()).max(now.norm()).max(f32::MIN_POSITIVE);
+            let swing = miss.norm() / scale * (1.5f32.sqrt() * self.reach);
+            errors = errors.max(miss.translation.dot(miss.translation).sqrt() + swing);
+        }
+        errors
     }
 
     /// What multiplies a morph offset in the source, less what multiplies it in playback.

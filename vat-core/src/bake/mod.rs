@@ -26,7 +26,7 @@ use rayon::prelude::*;
 
 use self::bones::BoneTable;
 use self::model::Model;
-use self::options::{BakeOptions, RootMotion};
+use self::options::{BakeOptions, Rate, RootMotion};
 use self::plan::{PLANNING, Plan};
 use crate::animate::Moment;
 use crate::error::ensure;
@@ -34,6 +34,9 @@ use crate::format::{Animation, Bounds, Clip, Geometry, Lod, Pose, Texel, Texels,
 use crate::import::names;
 use crate::progress::Stage;
 use crate::{Bake, Error, Progress, Result, Scene, Warning, limits};
+
+/// An error of this share of the diagonal is plain to see, so the user hears of it if the rate was not their choice.
+const COARSE: f32 = 0.05;
 
 /// A bake in memory, and what the user should know about it.
 #[derive(Debug)]
@@ -96,7 +99,8 @@ impl<'a> Baker<'a> {
         let found = root.is_some() || options.root_motion == RootMotion::Keep;
         ensure!(found, InvalidOption, "no moving node carries most of the mesh; name one with --root-motion-node");
 
-        let Plan { mut clips, moments, base, bones, rounding } = plan::plan(&model, options, root, progress)?;
+        let Plan { mut clips, moments, base, bones, rounding } = plan::plan(&model, options, root, &sockets, progress)?;
+        let rounding = rounding.into_iter().fold(0.0, f32::max);
         add_events(&mut clips, scene, options)?;
         limits::DECODED_BYTES
             .check(sockets.len() as u64 * moments.len() as u64 * size_of::<glam::Affine3A>() as u64)?;
@@ -119,6 +123,10 @@ impl<'a> Baker<'a> {
         let still: Vec<_> = still.map(|(clip, _)| clip.name.clone()).collect();
         let mut warnings = scene.warnings.clone();
         warnings.extend((!still.is_empty()).then_some(Warning::StillClips(still)));
+        let limit = COARSE * animation.bounds.diagonal();
+        let coarse = animation.clips.iter().filter(|clip| options.rate == Rate::Auto && clip.error > limit);
+        let coarse: Vec<_> = coarse.map(|clip| clip.name.clone()).collect();
+        warnings.extend((!coarse.is_empty()).then_some(Warning::CoarseClips(coarse)));
         Ok(Baker { model, moments, base, bones, sockets, lods: options.lods, rounding, animation, warnings })
     }
 

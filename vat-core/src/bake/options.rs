@@ -13,6 +13,8 @@ use crate::{Error, Result};
 pub struct BakeOptions {
     /// How many frames each clip gets.
     pub rate: Rate,
+    /// With [`Rate::MaxError`], the fewest frames a second that any clip gets.
+    pub least_fps: f32,
     /// Names or patterns of clips, with the frames a second that they get instead. The last match counts.
     pub clip_rates: Vec<(String, f32)>,
     /// What the texture holds.
@@ -37,6 +39,7 @@ impl Default for BakeOptions {
     fn default() -> Self {
         BakeOptions {
             rate: Rate::Auto,
+            least_fps: 0.0,
             clip_rates: Vec::new(),
             encoding: Encoding::Vertices,
             format: TextureFormat::Png,
@@ -101,8 +104,9 @@ impl BakeOptions {
 
     pub(super) fn validate(&self) -> Result<()> {
         let positive = |number: f32| number > 0.0 && number.is_finite();
+        let least = Some(self.least_fps).filter(|&fps| fps != 0.0);
         let overall = if let Rate::Fps(fps) = self.rate { Some(fps) } else { None };
-        for fps in self.clip_rates.iter().map(|&(_, fps)| fps).chain(overall) {
+        for fps in self.clip_rates.iter().map(|&(_, fps)| fps).chain(overall).chain(least) {
             ensure!(positive(fps), InvalidOption, "the frame rate must be above 0, not {fps}");
         }
         if let Rate::MaxError(tolerance) = self.rate {

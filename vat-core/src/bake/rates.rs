@@ -31,22 +31,32 @@ pub fn auto_candidates(motion: &Motion) -> Vec<u32> {
     }
 }
 
-/// Every number of frames up to the cap, in steps of 1% past a hundred, and every multiple of the keys' rate.
-pub fn all_candidates(motion: &Motion) -> Vec<u32> {
-    let most = frames_at(motion.duration, SEARCH_CAP).min(limits::FRAMES.most) as u32;
-    let first = if motion.steps.is_empty() { 1 } else { 2 };
-    let mut all: Vec<_> = std::iter::successors(Some(first), |frames| Some(frames + (frames / 100).max(1)))
-        .take_while(|&frames| frames < most)
-        .collect();
+/// Every number of frames from `least_fps` to the cap, in steps of 1% past a hundred, and multiples of the keys' rate.
+pub fn all_candidates(motion: &Motion, least_fps: f64) -> Vec<u32> {
+    const MULTIPLES: u32 = 64;
+    let finest = finest_candidates(motion, least_fps);
+    let (least, most) = (fewest_frames(motion, least_fps), finest[0]);
+    let steps = std::iter::successors(Some(least), |frames| Some(frames + (frames / 100).max(1)));
     let aligned = key_intervals(motion, most - 1).into_iter();
-    let aligned: Vec<_> = aligned.flat_map(|intervals| (intervals + 1..=most).step_by(intervals as usize)).collect();
-    // The last candidate is the best that can be had, and that is one on the keys.
-    let best = aligned.last().copied().unwrap_or(most);
-    all.extend(aligned.into_iter().take(MOST_LANES * 4).chain([best]));
-    all.retain(|&frames| frames <= best);
+    let aligned = aligned.flat_map(|intervals| (1..=MULTIPLES).map(move |times| times * intervals + 1));
+    let mut all: Vec<_> = steps.take_while(|&frames| frames < most).chain(aligned).chain(finest).collect();
+    all.retain(|frames| (least..=most).contains(frames));
     all.sort_unstable();
     all.dedup();
     all
+}
+
+/// The candidates that the least error is among: the cap, and the last multiple of the keys' rate under it.
+pub fn finest_candidates(motion: &Motion, least_fps: f64) -> Vec<u32> {
+    let least = fewest_frames(motion, least_fps);
+    let cap = if motion.glides { frames_at(motion.duration, SEARCH_CAP).min(limits::FRAMES.most) as u32 } else { 1 };
+    let aligned = key_intervals(motion, cap - 1).map(|intervals| (cap - 1) / intervals * intervals + 1);
+    std::iter::once(cap.max(least)).chain(aligned.filter(|frames| (least..cap).contains(frames))).collect()
+}
+
+fn fewest_frames(motion: &Motion, least_fps: f64) -> u32 {
+    // A jump lies between two frames.
+    if least_fps > 0.0 || !motion.steps.is_empty() { frames_at(motion.duration, least_fps) as u32 } else { 1 }
 }
 
 /// The fewest equal intervals, up to `most`, whose ends include every key.
@@ -65,24 +75,26 @@ fn key_intervals(motion: &Motion, most: u32) -> Option<u32> {
     })
 }
 
-/// The first candidate whose error, with its margin, is within `budget`; failing that, the last.
-pub fn search<'a>(
+/// The first candidate whose error, with its margin, is within `budget`.
+pub fn search(
     gauge: &Gauge,
-    clip: Timeline<'a>,
+    clip: Timeline,
     candidates: &[u32],
     care: Care,
     budget: f32,
     stage: &Stage,
-) -> Result<Timeline<'a>> {
+) -> Result<Option<u32>> {
     let limit = budget / care.margin();
-    let (last, rest) = candidates.split_last().map_or((1, &[][..]), |(&last, rest)| (last, rest));
+    if limit < 0.0 {
+        return Ok(None);
+    }
     // Where earlier candidates failed, the latest first. Most candidates fail there too, so few are probed in full.
     let (mut trouble, mut segments) = (Vec::<f64>::new(), Vec::new());
-    for &frames in rest {
+    for &frames in candidates {
         let timeline = Timeline { frames, ..clip };
         let fails = |segments: &[Segment]| {
             let worst = gauge.worst(clip.motion, segments, care, limit, limit);
-            (worst.error > limit).then_some(worst.time)
+            (clip.motion.glides && worst.error > limit).then_some(worst.time)
         };
         let mut suspects = trouble.iter().take(MOST_LANES).map(|&time| timeline.interval_at(time));
         let known = suspects.position(|interval| {
@@ -97,11 +109,11 @@ pub fn search<'a>(
         });
         match failure {
             Some(time) => trouble.insert(0, time),
-            None => return Ok(timeline),
+            None => return Ok(Some(frames)),
         }
         stage.advance(0)?;
     }
-    Ok(Timeline { frames: last, ..clip })
+    Ok(None)
 }
 
 /// The worst error of blending in a whole clip, with its margin. Errors below `floor` count as that.

@@ -1,13 +1,14 @@
 //! Finds the path over the ground that a character's root takes.
 
+use std::collections::HashSet;
 use std::f32::consts::TAU;
 
 use glam::{Affine3A, Mat3A, Quat, Vec2, Vec3};
 
 use super::model::Model;
 use super::timeline::frames_at;
-use crate::animate::Moment;
 use crate::animate::keys::ROUNDING;
+use crate::animate::{Moment, Motion};
 use crate::format::RootPose;
 use crate::import::scene::Property;
 
@@ -98,10 +99,10 @@ fn rotation(linear: Mat3A) -> Option<Quat> {
     Some(Quat::from_mat3a(&Mat3A::from_cols(x, z.cross(x), z)))
 }
 
-/// The node that carries the character. Of those that most of the mesh hangs from, it is the lowest that ends a clip
+/// The node that carries the character. Of those that most of the mesh hangs from, it is the highest that ends some clip
 /// away from where it began; failing that, the highest that is moved at all, and then the highest that is turned.
 pub fn find_root(model: &Model) -> Option<usize> {
-    // As a share of the node's largest translation.
+    // As a share of the farthest that any of them travels.
     const TRAVEL: f32 = 0.1;
     let (links, skinning) = (&model.rig.links, &model.columns.skinning);
     let mut carried = vec![0.0; links.len()];
@@ -110,17 +111,32 @@ pub fn find_root(model: &Model) -> Option<usize> {
     }
     (1..links.len()).rev().for_each(|link| carried[links[link].parent] += carried[link]);
 
-    let (mut slides, mut travels) = (vec![false; model.scene.nodes.len()], vec![false; model.scene.nodes.len()]);
-    let tracks = model.scene.clips.iter().flat_map(|clip| &clip.tracks);
-    for track in tracks.filter(|track| track.property == Property::Translation && track.keys.moves()) {
-        let [first, last] = [0, track.keys.times.len() - 1].map(|key| Vec3::from_slice(track.keys.value(key)));
-        slides[track.node] = true;
-        travels[track.node] |= first.distance(last) > TRAVEL * first.length().max(last.length());
-    }
     // Scenery that never moves does not count as the character.
     let moving: f64 = (1..links.len()).filter(|&link| links[link].parent == 0).map(|link| carried[link]).sum();
     let carriers = (1..links.len()).filter(|&link| carried[link] > moving / 2.0).map(|link| links[link].node);
     let carriers: Vec<_> = carriers.collect();
-    let travelling = carriers.iter().rfind(|&&node| travels[node]);
-    travelling.or(carriers.iter().find(|&&node| slides[node])).or(carriers.first()).copied()
+
+    let ends = |(clip, motion): (u32, &Motion)| {
+        [0.0, motion.duration].map(|time| Moment { clip: Some(clip), time, ..Moment::default() })
+    };
+    let ends: Vec<_> = (0..).zip(&model.rig.motions).flat_map(ends).collect();
+    let bones: Vec<_> = carriers.iter().map(|&node| model.rig.anchors[node].bone()).collect();
+    let (mut starts, mut travels) = (vec![Vec3::ZERO; bones.len()], vec![0f32; bones.len()]);
+    model.matrices(&ends, &bones, &mut |moment, matrices, _| {
+        for ((start, travel), matrix) in starts.iter_mut().zip(&mut travels).zip(matrices) {
+            let place = Vec3::from(matrix.translation);
+            let moved = (place - std::mem::replace(start, place)).with_y(0.0).length();
+            // A loop's ends differ by its exporter's rounding.
+            if moment % 2 == 1 && moved > 1e-3 * place.length() {
+                *travel = travel.max(moved);
+            }
+        }
+    });
+    let farthest = travels.iter().copied().fold(0.0, f32::max);
+    let travelling = carriers.iter().zip(travels).find(|&(_, travel)| travel > TRAVEL * farthest).map(|(node, _)| node);
+
+    let tracks = model.scene.clips.iter().flat_map(|clip| &clip.tracks);
+    let sliding = tracks.filter(|track| track.property == Property::Translation && track.keys.moves());
+    let sliding: HashSet<_> = sliding.map(|track| track.node).collect();
+    travelling.or(carriers.iter().find(|node| sliding.contains(node))).or(carriers.first()).copied()
 }

@@ -55,7 +55,7 @@ impl StageTimes {
             }
             Ok(())
         })?;
-        let plan = fastest(&mut || plan::plan(model, options, None, Progress::NONE).map(drop))?;
+        let plan = fastest(&mut || plan::plan(model, options, None, &[], Progress::NONE).map(drop))?;
         Ok(StageTimes { kernel, error, plan })
     }
 }

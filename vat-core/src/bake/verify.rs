@@ -70,8 +70,16 @@ impl Bake {
     /// The options that turn `model` into the scene that this was baked from.
     pub fn import_options(&self, model: &Path) -> ImportOptions {
         let recipe = self.animation.source.clone();
+        // By name, as the path was made: through a linked folder, `..` would lead somewhere else.
+        let locate = |file: &String| {
+            let mut path = std::path::absolute(model).unwrap_or_default();
+            for step in ["..", file].join("/").split('/') {
+                if step == ".." { _ = path.pop() } else { path.push(step) }
+            }
+            path
+        };
         ImportOptions {
-            clips_from: recipe.clips_from.iter().map(|file| model.parent().unwrap_or(model).join(file)).collect(),
+            clips_from: recipe.clips_from.iter().map(locate).collect(),
             clips: self.animation.clips.iter().map(|clip| clip.name.clone()).collect(),
             exclude: recipe.exclude,
             root: recipe.root,

@@ -157,10 +157,14 @@ impl ClipFile<'_> {
         let joints = scene.joint_flags();
         let model = Skeleton { document: &model.document, nodes: &scene.nodes };
         let other = Skeleton { document: &self.source.document, nodes: &nodes };
-        let mut retargeter = Retargeter::new(model, &joints, other, &order);
+        let mut retargeter = Retargeter::new(model, &joints, &scene.parts, other, &order);
         for clip in clips::read(&self.source, wanted, left_out)? {
             scene.clips.push(retargeter.retarget(clip)?);
         }
+        let misplaced = retargeter.misplaced();
+        scene
+            .warnings
+            .extend(misplaced.map(|node| Warning::OtherRestPose { file: self.path.display().to_string(), node }));
         if !retargeter.unmatched.is_empty() {
             let (file, nodes) = (self.path.display().to_string(), retargeter.unmatched.into_iter().collect());
             scene.warnings.push(Warning::UnmatchedNodes { file, nodes });

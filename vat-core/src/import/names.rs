@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use wildmatch::WildMatch;
 
 use super::scene::{Node, Scene};
-use crate::error::ensure;
+use crate::error::{ensure, quoted};
 use crate::{Error, Result};
 
 /// For each name, whether any pattern matches it. A pattern that is exactly a name matches only that name.
@@ -39,7 +39,14 @@ pub(super) fn find_preferring(nodes: &[Node], pattern: &str, preferred: &[bool])
     if found.iter().any(is_preferred) {
         found.retain(is_preferred);
     }
-    ensure!(found.len() == 1, InvalidOption, "{} nodes match {pattern:?}, and it must be just one", found.len());
+    let list = || quoted(&found.iter().map(|&node| names[node].to_owned()).collect::<Vec<_>>());
+    ensure!(
+        found.len() == 1,
+        InvalidOption,
+        "{} nodes match {pattern:?}, and it must be just one: {}",
+        found.len(),
+        list()
+    );
     Ok(found[0])
 }
 

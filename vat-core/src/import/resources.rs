@@ -63,6 +63,8 @@ impl Resources {
         match self.locate(uri)? {
             Location::Embedded(bytes) => Ok(bytes),
             Location::File(path) => {
+                // So that a build bakes again when the image turns up.
+                self.files.extend((!path.exists()).then(|| path.clone()));
                 let (file, length) = files::open_regular(&path)?;
                 self.read(path, file, length)
             }

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use glam::DMat3;
 use serde_json::Value;
 
 use super::document::Document;
 use super::names::without_namespace;
-use super::scene::{Keys, Node, Property, SourceClip, Track};
+use super::scene::{Keys, Node, Part, Property, SourceClip, Track};
 use crate::{Error, Result};
 
 /// A file's nodes, as far as matching needs them.
@@ -21,15 +22,25 @@ pub struct Retargeter<'a> {
     other: Skeleton<'a>,
     /// For each of the model's nodes, whether a drawn skin uses it.
     joints: &'a [bool],
+    /// For each of the model's nodes, whether it moves anything that is drawn.
+    followed: Vec<bool>,
     /// For each of the other file's nodes, the model's.
     matches: Vec<Option<usize>>,
     /// The animated nodes that had no match, over all clips.
     pub unmatched: BTreeSet<String>,
+    /// The other file's nodes that some clip moves in the model.
+    animated: BTreeSet<usize>,
 }
 
 impl<'a> Retargeter<'a> {
     /// `order` has each of the other file's nodes after its parent.
-    pub fn new(model: Skeleton<'a>, joints: &'a [bool], other: Skeleton<'a>, order: &[usize]) -> Retargeter<'a> {
+    pub fn new(
+        model: Skeleton<'a>,
+        joints: &'a [bool],
+        parts: &[Part],
+        other: Skeleton<'a>,
+        order: &[usize],
+    ) -> Retargeter<'a> {
         let (exact, bare) = (by_name(model.nodes, |name| name), by_name(model.nodes, without_namespace));
         let other_bare = by_name(other.nodes, without_namespace);
         let mut matches = vec![None; other.nodes.len()];
@@ -47,7 +58,34 @@ impl<'a> Retargeter<'a> {
                 .or_else(|| only(candidates, |found| parent.is_some() && model.nodes[found].parent == parent))
                 .or_else(|| only(candidates, |found| has_mesh(model, found) == has_mesh(other, node)));
         }
-        Retargeter { model, other, joints, matches, unmatched: BTreeSet::new() }
+
+        let mut followed = vec![false; model.nodes.len()];
+        for node in (0..joints.len()).filter(|&node| joints[node]).chain(parts.iter().map(|part| part.node)) {
+            let mut above = Some(node);
+            while let Some(node) = above.filter(|&node| !followed[node]) {
+                (followed[node], above) = (true, model.nodes[node].parent);
+            }
+        }
+        Retargeter { model, other, joints, followed, matches, unmatched: BTreeSet::new(), animated: BTreeSet::new() }
+    }
+
+    /// A topmost animated node whose keys mean something else in the model, because the nodes above it differ.
+    pub fn misplaced(&self) -> Option<String> {
+        const ALIKE: f64 = 0.05;
+        fn above(nodes: &[Node], node: usize) -> impl Iterator<Item = usize> {
+            std::iter::successors(nodes[node].parent, |&node| nodes[node].parent)
+        }
+        let frame =
+            |nodes: &[Node], node| above(nodes, node).fold(DMat3::IDENTITY, |m, up| nodes[up].matrix.matrix3 * m);
+        let tops =
+            self.animated.iter().filter(|&&node| !above(self.other.nodes, node).any(|up| self.animated.contains(&up)));
+        // One for each rig is enough, and each takes a walk to the root.
+        let differs = tops.take(8).find(|&&node| {
+            let (own, model) =
+                (frame(self.other.nodes, node), self.matches[node].map(|at| frame(self.model.nodes, at)));
+            model.is_some_and(|model| !model.abs_diff_eq(own, ALIKE * own.x_axis.length()))
+        });
+        differs.map(|&node| self.other.nodes[node].name_or_number(node))
     }
 
     pub fn retarget(&mut self, mut clip: SourceClip) -> Result<SourceClip> {
@@ -71,12 +109,13 @@ impl<'a> Retargeter<'a> {
         let joints = self.joints.iter().filter(|&&joint| joint).count();
         let driven = matched.iter().filter_map(|&node| self.matches[node]).filter(|&node| self.joints[node]).count();
         let fits = unmatched.is_empty() || matched.len() > unmatched.len() || 4 * driven > 3 * joints;
-        let frozen = lost_motion && !clip.tracks.iter().any(|track| track.keys.moves());
+        let frozen = lost_motion && !clip.tracks.iter().any(|track| self.followed[track.node] && track.keys.moves());
         if !fits || frozen {
             let (matched, animated) = (matched.len(), matched.union(&unmatched).count());
             return Err(Error::ClipDoesNotFit { clip: clip.name, matched, animated, unmatched: names });
         }
         self.unmatched.extend(names);
+        self.animated.extend(matched);
         Ok(clip)
     }
 

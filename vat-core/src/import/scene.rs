@@ -158,7 +158,7 @@ pub struct ClipSummary {
 }
 
 impl Scene {
-    /// Every file that was read, the model first.
+    /// Every file that was read, the model first, and any image that was missing.
     pub fn files(&self) -> &[PathBuf] {
         &self.files
     }
