@@ -12,6 +12,7 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use crate::format::Manifest;
@@ -46,9 +47,17 @@ impl Embed {
     /// Bakes into `OUT_DIR`, and tells Cargo which files to watch and what to warn of. An error fails the build.
     pub fn run(&self) {
         let outside = || Error::InvalidOption("OUT_DIR is not set; call this from a build script".into());
+        let start = Instant::now();
         match env::var_os("OUT_DIR").ok_or_else(outside).and_then(|folder| self.generate(folder.as_ref())) {
             Ok(directives) => print!("{directives}"),
             Err(error) => print!("{}", message("error", &error.to_string())),
+        }
+        // Code cannot tell how it was optimised, but an optimised bake of a character never takes this long.
+        if start.elapsed() > Duration::from_secs(3) {
+            let advice = "it is far faster with `opt-level = 3` under [profile.dev.build-override] and \
+                          [profile.release.build-override] in the workspace's Cargo.toml";
+            let (model, took) = (self.model.display(), start.elapsed());
+            print!("{}", message("warning", &format!("baking {model} took {took:.0?}; {advice}")));
         }
     }
 
