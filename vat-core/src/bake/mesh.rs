@@ -12,14 +12,20 @@ use crate::format::{Mesh, Pose, Primitive};
 
 /// The mesh in the pose `base`.
 pub fn merge(model: &Model, base: &Pose) -> Mesh {
+    let primitives = concatenate(model).map(|(merged, flat)| weld_and_order(merged, flat, base)).collect();
+    Mesh { primitives, appearance: model.scene.appearance.clone() }
+}
+
+/// Each material's vertices and triangles in the source's order, and whether they are flat.
+pub fn concatenate(model: &Model) -> impl Iterator<Item = (Primitive, bool)> {
     let scene = model.scene;
-    let surface = |piece: &Piece| &scene.surfaces[scene.parts[piece.part].surface];
+    let surface = move |piece: &Piece| &scene.surfaces[scene.parts[piece.part].surface];
     let mut by_material: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for piece in &model.pieces {
         by_material.entry((surface(piece).material, surface(piece).normals.is_none())).or_default().push(piece);
     }
 
-    let merge_pieces = |((material, flat), pieces): ((Option<usize>, bool), Vec<&Piece>)| {
+    let merge_pieces = move |((material, flat), pieces): ((Option<usize>, bool), Vec<&Piece>)| {
         let surfaces = || pieces.iter().map(|piece| surface(piece));
         let mut merged = Primitive {
             material,
@@ -37,9 +43,9 @@ pub fn merge(model: &Model, base: &Pose) -> Mesh {
             append_sets(&mut merged.uv_sets, &surface.uv_sets, merged.columns.len(), Vec2::ZERO);
             append_sets(&mut merged.color_sets, &surface.color_sets, merged.columns.len(), [1.0; 4]);
         }
-        weld_and_order(merged, flat, base)
+        (merged, flat)
     };
-    Mesh { primitives: by_material.into_iter().map(merge_pieces).collect(), appearance: scene.appearance.clone() }
+    by_material.into_iter().map(merge_pieces)
 }
 
 /// Joins equal vertices, orders the triangles for the vertex cache, and the vertices by their first use.

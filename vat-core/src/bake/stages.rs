@@ -1,4 +1,4 @@
-//! Times the stages of a bake apart, which a real bake runs at once. For benchmarks only.
+//! For benchmarks only: the stages of a bake timed apart, and the mesh before it is ordered.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
@@ -10,7 +10,17 @@ use super::plan;
 use super::rates;
 use super::root_motion::RootPath;
 use super::timeline::Timeline;
+use crate::format::Primitive;
 use crate::{BakeOptions, Progress, Result, Scene};
+
+impl Scene {
+    /// Indices and columns as the source has them, neither welded nor ordered: what other bakers draw.
+    #[doc(hidden)]
+    pub fn source_primitives(&self) -> Result<Vec<Primitive>> {
+        let baker = Baker::new(self, &BakeOptions::default(), Progress::NONE)?;
+        Ok(super::mesh::concatenate(&baker.model).map(|(primitive, _)| primitive).collect())
+    }
+}
 
 /// How long each stage took.
 pub struct StageTimes {

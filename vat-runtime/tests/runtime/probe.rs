@@ -24,9 +24,9 @@ struct Pixel { @builtin(position) clip: vec4f, @location(0) @interpolate(flat) v
 fn place(vertex: VatVertex, @builtin(vertex_index) index: u32) -> Pixel {
     let pose = vat_world(vertex);
     let rows = vec3f(vec2f(rows_read), f32(vertex.column));
-    let look = vec3f(vat_tint(vertex.instance).x, vat_user(vertex.instance).w, 0.0);
+    let look = vec3f(vat_tint(vertex.instance).x, vat_user(vertex.instance).w, f32(vat_level()));
     var values = array(pose.position, pose.normal, vat_previous_position(vertex), rows, look);
-    let pixel = vertex.instance * span.count + index - span.first;
+    let pixel = select(vertex.instance * span.count + index - span.first, vertex.instance, span.count == 0u);
     let at = (vec2f(vec2u(pixel % 256u, pixel / 256u)) + 0.5) / 128.0 - 1.0;
     return Pixel(vec4f(at.x, -at.y, 0.5, 1.0), vec4u(bitcast<vec3u>(values[span.output]), 1u));
 }
@@ -100,23 +100,41 @@ impl<'a> Probe<'a> {
         Probe { stage, gpu, pipeline, span, bind_group, canvas }
     }
 
+    fn output(
+        &self,
+        batches: &[Batch],
+        vertices: &Range<u32>,
+        output: usize,
+        draw: impl Fn(&mut wgpu::RenderPass, &Batch),
+    ) -> Vec<[f32; 4]> {
+        let span = [vertices.start, vertices.len() as u32, output as u32, 0];
+        self.gpu.queue.write_buffer(&self.span, 0, bytemuck::bytes_of(&span));
+        self.gpu.submit(|encoder| {
+            let mut pass = self.canvas.pass(encoder);
+            pass.set_pipeline(&self.pipeline);
+            pass.set_bind_group(0, &self.bind_group, &[]);
+            for batch in batches {
+                batch.bind(&mut pass);
+                draw(&mut pass, batch);
+            }
+        });
+        let bytes = self.gpu.read(self.canvas.color.as_ref().unwrap().texture()).unwrap();
+        bytemuck::pod_collect_to_vec::<u8, [f32; 4]>(&bytes)
+    }
+
+    /// The number of each instance that the batches' own draws show, and the level that its shader is told.
+    pub fn levels<'b>(&self, batches: impl IntoIterator<Item = Batch<'b>>) -> Vec<(usize, usize)> {
+        let batches: Vec<_> = batches.into_iter().collect();
+        let looks = self.output(&batches, &(0..0), 4, |pass, batch| batch.draw(pass, &batch.model.parts()[0]));
+        let drawn = looks.iter().enumerate().filter(|(_, look)| look[3].to_bits() == 1);
+        drawn.map(|(instance, look)| (instance, look[2] as usize)).collect()
+    }
+
     /// Some vertices of every instance in the batches, by instance number and then in the mesh's order.
     pub fn read<'b>(&self, batches: impl IntoIterator<Item = Batch<'b>>, vertices: Range<u32>) -> Vec<Probed> {
         let batches: Vec<_> = batches.into_iter().collect();
         let [position, normal, previous, rows, look] = std::array::from_fn(|output| {
-            let span = [vertices.start, vertices.len() as u32, output as u32, 0];
-            self.gpu.queue.write_buffer(&self.span, 0, bytemuck::bytes_of(&span));
-            self.gpu.submit(|encoder| {
-                let mut pass = self.canvas.pass(encoder);
-                pass.set_pipeline(&self.pipeline);
-                pass.set_bind_group(0, &self.bind_group, &[]);
-                for batch in &batches {
-                    batch.bind(&mut pass);
-                    pass.draw(vertices.clone(), 0..batch.count);
-                }
-            });
-            let bytes = self.gpu.read(self.canvas.color.as_ref().unwrap().texture()).unwrap();
-            bytemuck::pod_collect_to_vec::<u8, [f32; 4]>(&bytes)
+            self.output(&batches, &vertices, output, |pass, batch| pass.draw(vertices.clone(), 0..batch.count))
         });
         let probed = |at: usize| Probed {
             instance: at / vertices.len(),
