@@ -15,9 +15,9 @@ const SMOOTHING: f32 = 0.25;
 /// Seconds after a step before the next one down, and at the least before the next one up.
 const DOWN_AFTER: f32 = 0.5;
 const UP_AFTER: f32 = 2.0;
-/// A step up that is taken back within this many seconds has failed, and the next waits this many times as long.
-const TRIAL: f32 = 5.0;
+/// After a step up that was taken back, the next waits this many times as long, up to so many seconds.
 const BACK_OFF: f32 = 8.0;
+const LONGEST_WAIT: f32 = 600.0;
 /// Frames that fall to this share of what they took after a failed step up belong to a lighter scene.
 const LIGHTER: f32 = 0.75;
 
@@ -120,7 +120,7 @@ impl Governor {
         let smoothed = *smoothed;
         self.since_step += seconds;
 
-        if smoothed < self.before_rise * LIGHTER || self.rose && self.since_step > TRIAL {
+        if smoothed < self.before_rise * LIGHTER {
             self.up_after = UP_AFTER;
         }
         if smoothed > self.options.slow.as_secs_f32()
@@ -128,11 +128,14 @@ impl Governor {
             && self.rung + 1 < self.ladder.len()
         {
             // Under vsync a frame that is just too slow takes twice as long, and no gap is wide enough for that.
-            if self.rose && self.since_step <= TRIAL {
-                self.up_after *= BACK_OFF;
+            if self.rose {
+                self.up_after = (self.up_after * BACK_OFF).min(LONGEST_WAIT);
             }
             self.step_to(self.rung + 1);
         } else if smoothed < self.options.fast.as_secs_f32() && self.since_step >= self.up_after && self.rung > 0 {
+            if self.rose {
+                self.up_after = UP_AFTER;
+            }
             self.before_rise = smoothed;
             self.step_to(self.rung - 1);
         }
