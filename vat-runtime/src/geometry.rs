@@ -73,7 +73,7 @@ fn has_short_indices(mesh: &Mesh) -> bool {
 pub(crate) fn bytes(mesh: &Mesh, lods: &[Lod]) -> usize {
     let in_level = |level| mesh.primitives.iter().map(move |primitive| level_indices(primitive, level).len());
     let indices: usize = (0..=drawn_lods(lods).len()).flat_map(in_level).sum();
-    mesh.vertex_count() * size_of::<Vertex>() + indices * if has_short_indices(mesh) { 2 } else { 4 }
+    mesh.vertex_count() * size_of::<Vertex>() + 4 * if has_short_indices(mesh) { indices.div_ceil(2) } else { indices }
 }
 
 #[derive(Debug)]

@@ -23,8 +23,8 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 const NOW: Duration = Duration::from_millis(250);
 /// A software adapter takes about ten seconds for this many, so larger draws are left out there.
 const MOST_SOFTWARE_TRIANGLES: usize = 250_000_000;
-/// After three rounds, more are taken while there is time.
-const PATIENCE: Duration = Duration::from_secs(4);
+/// No round begins after this many seconds: one of the first three, and a later one.
+const PATIENCE: [u64; 2] = [30, 3];
 const MOST_ROUNDS: usize = 101;
 
 enum Way {
@@ -107,7 +107,7 @@ fn main() -> Result<()> {
     let (canvas, mut times) = (Canvas::new(&gpu.device, &field::target(), SIZE)?, vec![Vec::new(); ways.len()]);
     ways.iter_mut().try_for_each(|(_, way)| way.frame(&gpu, &canvas, &field, true).map(drop))?;
     let (start, mut drawn) = (Instant::now(), std::collections::HashMap::new());
-    for round in (0..MOST_ROUNDS).take_while(|&round| round < 3 || start.elapsed() < PATIENCE) {
+    for round in (0..MOST_ROUNDS).take_while(|&round| start.elapsed().as_secs() < PATIENCE[usize::from(round >= 3)]) {
         for ((name, way), times) in ways.iter_mut().zip(&mut times) {
             times.push(way.frame(&gpu, &canvas, &field, false)?);
             if round == 0 {
@@ -120,7 +120,8 @@ fn main() -> Result<()> {
     let mut figures = json!({ "adapter": adapter.name, "count": count, "triangles": triangles, "ms": ms });
     for ((name, way), mut times) in ways.into_iter().zip(times) {
         times.sort_by(f64::total_cmp);
-        figures["ms"][&name] = times[times.len() / 2].into();
+        figures["ms"][&name] = times[(times.len() - 1) / 2].into();
+        figures["frames"] = times.len().into();
         if let Some(vat) = drawn.get("vat").filter(|_| name != "still" && name != "vat") {
             figures["beside_vat"][&name] = pictures::compare(vat, &drawn[&name]);
         }

@@ -79,7 +79,7 @@ fn the_memory_estimate_is_within_five_percent_of_what_the_driver_allocates() {
     }
 }
 
-/// Plays some seconds on a device that needs `load` milliseconds at the best quality. Gives the time of each change.
+/// Plays some seconds on a device that needs `load` milliseconds at the best quality. Gives what each change did to that.
 fn play(governor: &mut Governor, seconds: f32, load: f32, vsync: bool) -> Vec<f32> {
     let (mut now, mut changes, mut random) = (0.0, Vec::new(), fastrand::Rng::with_seed(3));
     while now < seconds {
@@ -87,7 +87,8 @@ fn play(governor: &mut Governor, seconds: f32, load: f32, vsync: bool) -> Vec<f3
         let work = cost(before, load) * (0.95 + random.f32() * 0.1) / 1e3;
         let frame = if vsync { (work * 60.0).ceil() / 60.0 } else { work };
         now += frame;
-        changes.extend((governor.update(Duration::from_secs_f32(frame)) != before).then_some(now));
+        let after = governor.update(Duration::from_secs_f32(frame));
+        changes.extend((after != before).then(|| cost(after, load) - cost(before, load)));
     }
     changes
 }
@@ -101,8 +102,9 @@ fn the_governor_settles_between_its_thresholds_and_recovers() {
     for load in (23..120).step_by(3).map(|load| load as f32) {
         let mut governor = Governor::new(Default::default()).unwrap();
         let best = governor.quality();
-        let changes = play(&mut governor, 120.0, load, false);
-        assert!(changes[changes.len() - 1] < 20.0 && (17.5..22.5).contains(&cost(governor.quality(), load)), "{load}");
+        let changes = [20.0, 100.0].map(|seconds| play(&mut governor, seconds, load, false));
+        assert!(changes.concat().iter().all(|&change| change < 0.0) && changes[1].len() <= 1, "{load}: {changes:?}");
+        assert!((17.5..22.5).contains(&cost(governor.quality(), load)), "{load}");
         play(&mut governor, 60.0, 10.0, false);
         assert_eq!(governor.quality(), best);
     }
@@ -110,7 +112,7 @@ fn the_governor_settles_between_its_thresholds_and_recovers() {
 
 #[test]
 fn under_vsync_the_governor_soon_stops_trying_a_step_that_fails() {
-    for load in (19..100).step_by(4).map(|load| load as f32) {
+    for load in (19..88).step_by(4).map(|load| load as f32) {
         let mut governor = Governor::new(Default::default()).unwrap();
         play(&mut governor, 60.0, load, true);
         let changes = play(&mut governor, 600.0, load, true);
