@@ -22,17 +22,17 @@ use crate::progress::Stage;
 use crate::{Error, Result};
 
 /// The tolerances of the first and last levels, as shares of the model's longest side. The first is a pixel when
-/// the model is 160 pixels high, and the last when it is 8.
-const FINEST: f32 = 0.006;
-const COARSEST: f32 = 0.125;
+/// the model is 125 pixels high, and the last when it is 12. Past that, limbs shrink to slivers and a crowd thins out.
+const FINEST: f32 = 0.008;
+const COARSEST: f32 = 0.08;
 /// A mesh or a level with no more triangles than this is not worth simplifying.
 const FEWEST_TRIANGLES: usize = 32;
 /// A level must have at most this share of the triangles of the one before.
 const WORTHWHILE: f32 = 0.8;
 /// Points that stray this many tolerances in some row were misjudged by the chosen poses.
-const MISJUDGED: f32 = 2.5;
+const MISJUDGED: f32 = 1.5;
 /// Then the levels are made again, keeping every point that strayed this many.
-const STRAYED: f32 = 1.2;
+const STRAYED: f32 = 1.1;
 
 /// One level, before it is turned into indices.
 struct Level {
@@ -83,16 +83,18 @@ pub fn add_levels(
                 level.error = level.error.max(distance);
                 misjudged |= distance > MISJUDGED * tolerance * size;
                 if distance > STRAYED * tolerance * size {
-                    pinned[stand_in.column as usize] = number + 1;
+                    pinned[stand_in.column as usize] = pinned[stand_in.column as usize].max(number + 1);
                 }
             }
         }
         Ok((levels, misjudged))
     };
-    let levels = match attempt(&mut pinned)? {
-        (levels, false) => levels,
-        (_, true) => attempt(&mut pinned)?.0,
-    };
+    // A third attempt would draw up to a sixth fewer triangles, for half as much time again.
+    let (mut levels, misjudged) = attempt(&mut pinned)?;
+    if misjudged {
+        let pairs = levels.iter_mut().zip(attempt(&mut pinned)?.0);
+        pairs.filter(|(first, second)| second.error < first.error).for_each(|(first, second)| *first = second);
+    }
 
     let mut indexer = Indexer::new(&topology, &positions, &poses[0].normals, base, mesh);
     let (mut lods, mut previous) = (Vec::<Lod>::new(), mesh.triangle_count());
