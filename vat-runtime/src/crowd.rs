@@ -1,5 +1,6 @@
 //! Many instances of one model.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use vat_core::format::{Bounds, Event, Play, Playback, Playheads, RootPose, Shown};
@@ -11,6 +12,9 @@ use crate::roster::Roster;
 use crate::table::{self, Table};
 use crate::transform::{affine, is_mirrored, moved};
 use crate::{Batch, Error, InstanceId, Model, Result, Transform};
+
+/// A prime above the size of any usual crowd.
+const SEEDS_APART: u32 = 1_000_003;
 
 /// What a new instance is like.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,7 +67,7 @@ impl Crowd {
             looks: Table::new(stage, "vat looks", false),
             playbacks: Vec::new(),
             capacity: table::capacity(stage),
-            seed: 0,
+            seed: (stage.crowds.fetch_add(1, Relaxed) as u32).wrapping_mul(SEEDS_APART),
         }
     }
 

@@ -30,6 +30,8 @@ pub struct Stage {
     pub(crate) kernels: Arc<std::sync::OnceLock<crate::culling::Kernels>>,
     layout: wgpu::BindGroupLayout,
     nanoseconds: Arc<AtomicU64>,
+    /// Counts the crowds, so that each is out of step with the others.
+    pub(crate) crowds: Arc<AtomicU64>,
 }
 
 impl Stage {
@@ -58,6 +60,7 @@ impl Stage {
             clock: gpu::buffer(device, "vat clock", size_of::<[u64; 2]>(), wgpu::BufferUsages::UNIFORM),
             layout: gpu::layout(device, "vat decoder", wgpu::ShaderStages::VERTEX | compute, bindings),
             nanoseconds: Arc::default(),
+            crowds: Arc::default(),
         }
     }
 

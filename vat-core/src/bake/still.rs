@@ -1,13 +1,12 @@
-//! Taking only the mesh of a model, for props that are attached to a character.
+//! Baking a model that does not move by itself, for props that are attached to a character.
 
-use crate::format::Mesh;
 use crate::import::scene::SourceClip;
-use crate::{BakeOptions, Progress, Result, Scene};
+use crate::{Bake, BakeOptions, Progress, Result, Scene};
 
 impl Scene {
-    /// The mesh at rest with its materials, as a bake would hold it. The model need have no clips.
-    pub fn into_mesh(mut self) -> Result<Mesh> {
+    /// The rest pose as a bake of one frame, with levels of detail. The model need have no clips.
+    pub fn into_still(mut self) -> Result<Bake> {
         self.clips = vec![SourceClip { name: "still".into(), duration: 0.0, tracks: Vec::new(), events: Vec::new() }];
-        Ok(self.bake(&BakeOptions { lods: 0, ..Default::default() }, Progress::NONE)?.bake.geometry.mesh)
+        Ok(self.bake(&BakeOptions::default(), Progress::NONE)?.bake)
     }
 }

@@ -156,8 +156,13 @@ impl Playhead {
             None if play.speed < 0.0 => u32::MAX,
             None => 0,
         };
+        let outside = play.time.filter(|time| !(0.0..=clip.duration).contains(time));
         let offset = match play.mode {
             Mode::Loop | Mode::PingPong if play.time.is_none() && play.start.is_none() => scatter,
+            Mode::Loop | Mode::PingPong if let Some(time) = outside => {
+                let lap = clip.duration * if play.mode == Mode::PingPong { 2.0 } else { 1.0 };
+                ((time / lap).rem_euclid(1.0) * LAP as f64) as u32
+            }
             Mode::PingPong => phase.div_ceil(2),
             _ => phase,
         };
@@ -247,7 +252,7 @@ pub struct Shown {
     pub weight: f32,
 }
 
-/// One instance's playback. It changes only when told to: any clock value can be asked about in any order.
+/// One instance's playback. It changes only when told to: any clock value since then can be asked about, in any order.
 ///
 /// Every method that takes `clips` must be given the same table.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -273,10 +278,21 @@ impl Playback {
     /// Crossfades to another clip. A crossfade that is under way gives way to its heavier clip.
     pub fn play(&mut self, clips: &[Clip], play: Play, now: Duration, seed: u32) -> Result<()> {
         play.validate(clips)?;
+        let mut head = Playhead::new(clips, play, ticks(now), scatter(seed));
+        // A state machine asks for its loop on every frame.
+        let kind = |head: &Playhead| (head.clip, head.mode, head.rate);
+        let is_loose_loop = play.mode != Mode::Once && play.start.is_none() && play.time.is_none();
+        if is_loose_loop && kind(&head) == kind(&self.heads[0]) && self.heads[0].start <= ticks(now) {
+            return Ok(());
+        }
         let now = self.change_at(now);
+        // A start in the past sets where the clip is. The crossfade still begins now.
+        if head.start < now && head.first_share < 1.0 {
+            head = Playhead { start: now, offset: head.place_in_lap(now), ..head };
+        }
         let heaviest = weighted(&self.heads, now).reduce(|newer, older| if older.1 > newer.1 { older } else { newer });
         let kept = Playhead { first_share: 1.0, ..*heaviest.map_or(&self.heads[2], |(head, _)| head) };
-        self.heads = [Playhead::new(clips, play, now, scatter(seed)), kept, kept];
+        self.heads = [head, kept, kept];
         self.follow(clips, play);
         Ok(())
     }

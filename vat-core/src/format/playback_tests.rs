@@ -170,3 +170,20 @@ fn travel_adds_up_across_loops_backwards_and_in_crossfades() {
     starting.play(&clips(), Play::looping(1).fade(ms(1000)), ms(0), 3).unwrap();
     check(starting, 0, 2000, Vec3::Z * 4.5, 0.0);
 }
+
+#[test]
+fn a_loop_is_not_restarted_by_asking_again_and_fades_in_from_a_past_start() {
+    let bounds = super::Bounds::around([glam::Vec3::ZERO]);
+    let clips = vec![Clip { duration: 1.0, ..super::Animation::still(1, bounds).clips.remove(0) }; 2];
+    let at = Duration::from_millis;
+    let mut playback = Playback::new(&clips, Play::looping(0).time(2.25), at(0), 0).unwrap();
+    assert!((playback.current(&clips, at(0)).time - 0.25).abs() < 1e-6, "a time past the end wraps");
+
+    playback.play(&clips, Play::looping(1).start(at(0)), at(10_500), 1).unwrap();
+    let shown = playback.current(&clips, at(10_600));
+    assert!((shown.time - 0.6).abs() < 1e-6 && (shown.weight - 0.5).abs() < 1e-3, "{shown:?}");
+
+    let before = playback;
+    playback.play(&clips, Play::looping(1), at(10_600), 2).unwrap();
+    assert_eq!(playback, before);
+}

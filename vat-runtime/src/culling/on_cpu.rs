@@ -16,7 +16,8 @@ pub fn cull(stage: &Stage, crowds: &[&Crowd], jobs: &mut [Job], may_exceed: bool
             let bounds = shown.map(|shown| job.boxes[shown.clip]).fold(Bounds::EMPTY, Bounds::union);
             Some((number, job.rule.pixels_per_unit(crowd.transforms.values[number as usize], bounds)?))
         };
-        job.source(crowds).numbers.iter().take(job.room).filter_map(judge).collect()
+        let source = job.source(crowds);
+        source.numbers.iter().take(source.uploaded as usize).filter_map(judge).collect()
     };
     let seen: Vec<_> = jobs.iter().map(in_sight).collect();
 

@@ -52,7 +52,9 @@ fn a_broken_still_mesh_is_an_error() {
 #[test]
 fn a_part_of_a_model_becomes_a_still_one_in_its_place() {
     let options = vat_core::ImportOptions { root: Some("Head".into()), ..Default::default() };
-    let head = Scene::open(rigs::ROBOT, &options).unwrap().into_mesh().unwrap();
+    let head = Scene::open(rigs::ROBOT, &options).unwrap().into_still().unwrap();
+    assert!(head.animation().rows == 1 && !head.animation().lods.is_empty());
+    let head = head.mesh().clone();
     let model = Model::still(&Stage::new(&gpu().device, &gpu().queue), &head).unwrap();
     assert!(model.animation().bounds.min.y > 0.5 && head.vertex_count() < rigs::robot().mesh().vertex_count());
 }

@@ -29,7 +29,9 @@ fn trio(studio: &Studio, bake: &Bake, world: Mat4) -> Crowd {
     studio.stage.set_time(rigs::MONTH);
     let mut crowd = Crowd::new(&studio.renderer.load(bake).unwrap());
     let places = [Mat4::from_translation(Vec3::NEG_X), MIRROR, Mat4::from_translation(Vec3::X)];
-    let mut spawn = |clip: usize| crowd.spawn(Instance::new(world * places[clip], Play::looping(clip))).unwrap();
+    let mut spawn = |clip: usize| {
+        crowd.spawn(Instance::new(world * places[clip], Play::looping(clip).time(0.2 * clip as f64))).unwrap()
+    };
     let [.., last] = [0, 1, 2].map(&mut spawn);
     crowd.play(last, Play::once(3)).unwrap();
     studio.stage.advance(Duration::from_millis(100));
