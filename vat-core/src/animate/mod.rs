@@ -2,6 +2,7 @@
 
 pub mod keys;
 pub mod lanes;
+mod mirror;
 mod motion;
 mod poser;
 mod rig;

@@ -5,6 +5,7 @@ use glam::{Affine3A, Vec3};
 
 use super::keys::Place;
 use super::lanes::{Floats, MOST_LANES, Matrix, Vector, splat};
+use super::mirror;
 use super::motion::{Channel, Slot};
 use super::rig::{Rig, RigBone};
 use crate::format::RootPose;
@@ -113,6 +114,18 @@ impl<'a, S: Simd> Sampler<'a, S> {
             }
             first_lane += run.len();
         }
+        for (local, link) in self.locals.iter_mut().zip(&rig.links) {
+            let Vector { x, y, z } = &mut local.scale;
+            for (scale, rest) in [(x, link.scale.x), (y, link.scale.y), (z, link.scale.z)] {
+                *scale = not_quite_zero::<S>(*scale, rest);
+            }
+        }
+        for &(link, switch) in &rig.mirrors {
+            let scale = &mut self.locals[link].scale;
+            for (lane, &sign) in scalars[switch].as_slice().iter().enumerate() {
+                scale.set_lane(lane, mirror::on_side(scale.lane(lane), sign));
+            }
+        }
         for &(switch, above) in &rig.nested_switches {
             scalars[switch] = scalars[switch] * scalars[above];
         }
@@ -205,9 +218,9 @@ impl<S: Simd> Local<S> {
         let (xx, yy, zz, xy, xz, yz) = (x * x2, y * y2, z * z2, x * y2, x * z2, y * z2);
         let (wx, wy, wz) = (w * x2, w * y2, w * z2);
         Matrix {
-            x: Vector { x: one - (yy + zz), y: xy + wz, z: xz - wy }.scaled(not_quite_zero::<S>(self.scale.x)),
-            y: Vector { x: xy - wz, y: one - (xx + zz), z: yz + wx }.scaled(not_quite_zero::<S>(self.scale.y)),
-            z: Vector { x: xz + wy, y: yz - wx, z: one - (xx + yy) }.scaled(not_quite_zero::<S>(self.scale.z)),
+            x: Vector { x: one - (yy + zz), y: xy + wz, z: xz - wy }.scaled(self.scale.x),
+            y: Vector { x: xy - wz, y: one - (xx + zz), z: yz + wx }.scaled(self.scale.y),
+            z: Vector { x: xz + wy, y: yz - wx, z: one - (xx + yy) }.scaled(self.scale.z),
             translation: self.translation,
         }
     }
@@ -233,9 +246,9 @@ impl<S: Simd> Local<S> {
     }
 }
 
-/// A part that grows from nothing then has its true normals in the first frame, to blend from.
+/// A part that grows from nothing then has its true normals in the first frame, to blend from, mirrored too.
 #[inline(always)]
-fn not_quite_zero<S: Simd>(scale: Floats<S>) -> Floats<S> {
+fn not_quite_zero<S: Simd>(scale: Floats<S>, rest: f32) -> Floats<S> {
     const SMALLEST: f32 = 1e-9;
-    scale.abs().simd_lt(SMALLEST).select(splat(scale.token(), SMALLEST), scale)
+    scale.abs().simd_lt(SMALLEST).select(splat(scale.token(), SMALLEST.copysign(rest)), scale)
 }

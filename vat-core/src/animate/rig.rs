@@ -6,8 +6,9 @@ use glam::{Affine3A, DAffine3, Quat, Vec3};
 use rayon::prelude::*;
 
 use super::keys::differ;
+use super::mirror::{handedness, mirror_keys};
 use super::motion::{Channel, Motion, Slot};
-use crate::import::scene::{Interpolation, Keys, Node, Property, Scene, Track};
+use crate::import::scene::{Interpolation, Node, Property, Scene, Track};
 
 /// A node that some clip moves. Link 0 is the scene itself.
 pub struct Link {
@@ -63,6 +64,8 @@ pub struct Rig<'a> {
     pub animated: Vec<bool>,
     /// Each switch that has one above it, and that one, from the top down.
     pub nested_switches: Vec<(usize, usize)>,
+    /// Each link that a clip mirrors, and its own switch.
+    pub mirrors: Vec<(usize, usize)>,
     pub motions: Vec<Motion<'a>>,
     /// The rest are for each node of the scene.
     pub anchors: Vec<Anchor>,
@@ -133,6 +136,7 @@ impl<'a> Rig<'a> {
             scalars: Vec::new(),
             animated: Vec::new(),
             nested_switches: Vec::new(),
+            mirrors: Vec::new(),
             motions: Vec::new(),
             anchors: vec![origin; scene.nodes.len()],
             states: vec![upright; scene.nodes.len()],
@@ -159,6 +163,9 @@ impl<'a> Rig<'a> {
             match usage.flipped {
                 true => usage.mirror_switch = rig.add_switch(&mut state, sign),
                 false => state.sign *= sign,
+            }
+            if usage.flipped && usage.moved {
+                rig.mirrors.push((rig.anchors[index].link, usage.mirror_switch));
             }
             rig.states[index] = State { flips: state.flips || usage.flipped, ..state };
 
@@ -244,31 +251,4 @@ fn differs_from_rest(track: &Track, node: &Node) -> bool {
         Property::Weights(first) => differ(value, node.weights.get(first..).unwrap_or(&[])),
         Property::Visible => (value[0] != 0.0) != node.visible,
     }
-}
-
-/// -1 for a scale that mirrors; nothing for one that flattens, which has no inside.
-fn handedness(scale: Vec3) -> Option<f32> {
-    // A part that is scaled away often ends a hair below zero.
-    const FLAT: f32 = 1e-6;
-    (scale.abs().min_element() > FLAT).then(|| scale.signum().element_product())
-}
-
-/// When a scale channel mirrors, as steps of 1 and -1.
-fn mirror_keys(scale: &Keys) -> Option<Keys> {
-    let value = |key: usize| Vec3::from_slice(scale.value(key));
-    let (mut times, mut values) = (Vec::new(), Vec::new());
-    for (key, sign) in (0..scale.times.len()).filter_map(|key| Some((key, handedness(value(key))?))) {
-        if values.last() == Some(&sign) {
-            continue;
-        }
-        let earlier = key.saturating_sub(1);
-        let (from, to) = (value(earlier), value(key));
-        // It turns inside out where the last of its axes passes through zero.
-        let crossings = Vec3::select((from * to).cmplt(Vec3::ZERO), from / (from - to), Vec3::ZERO);
-        let share = if scale.interpolation == Interpolation::Step { 1.0 } else { crossings.max_element() };
-        let (start, end) = (scale.times[earlier], scale.times[key]);
-        times.push((end - (end - start) * (1.0 - share)).clamp(start, end));
-        values.push(sign);
-    }
-    (!times.is_empty()).then_some(Keys { interpolation: Interpolation::Step, width: 1, times, values })
 }
