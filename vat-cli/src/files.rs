@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use vat_core::format::Manifest;
+use vat_core::real_path;
 
 /// Whether a file is taken for a bake's manifest, and not for a model.
 pub fn is_manifest(path: &Path) -> bool {
@@ -19,8 +20,8 @@ pub fn of_bake(path: &Path, manifest: &Manifest) -> Vec<PathBuf> {
 
 /// Refuses to write over any of `inputs`, under whatever name.
 pub fn protect<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
-    let Ok(real) = fs::canonicalize(path) else { return Ok(()) };
-    let is_input = inputs.into_iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == real));
+    let real = real_path(path);
+    let is_input = inputs.into_iter().any(|input| real_path(input) == real);
     ensure!(!is_input, "{}: this is one of the inputs; choose another name for the output", path.display());
     Ok(())
 }

@@ -38,7 +38,7 @@ pub use {
     bake::verify::{Accuracy, ClipAccuracy},
     import::ImportOptions,
     import::scene::{ClipSummary, Scene, SceneSummary},
-    output::{Output, Written},
+    output::{Output, Written, real_path},
     progress::Progress,
     warning::Warning,
 };

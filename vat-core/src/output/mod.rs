@@ -10,7 +10,7 @@ mod png;
 mod staging;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use self::staging::Staging;
@@ -63,16 +63,13 @@ impl Output {
 
     /// Whether a bake could replace or remove this file, with any options.
     pub fn may_replace(&self, file: &Path) -> bool {
-        let Ok(folder) = fs::canonicalize(&self.folder).or_else(|_| std::path::absolute(&self.folder)) else {
-            return false;
-        };
+        let folder = real_path(&self.folder);
         // The file may be a link in the folder, or a link from elsewhere to a file in it.
         let is_ours = |file: &Path| {
-            let parent = || std::path::absolute(file).ok()?.parent().map(|p| fs::canonicalize(p).unwrap_or(p.into()));
             file.file_name().is_some_and(|name| self.owns_name(&name.to_string_lossy()))
-                && parent() == Some(folder.clone())
+                && real_path(&file.with_file_name(".")) == folder
         };
-        is_ours(file) || fs::canonicalize(file).is_ok_and(|real| is_ours(&real))
+        is_ours(file) || is_ours(&real_path(file))
     }
 
     fn file_name(&self, ending: &str) -> String {
@@ -86,6 +83,21 @@ impl Output {
         let after_page = ending.split_once('.').filter(|(page, _)| page.parse::<u32>().is_ok()).map(|(_, rest)| rest);
         ["json", "glb"].contains(&ending) || ["png", "exr", "normals.exr"].contains(&after_page.unwrap_or(ending))
     }
+}
+
+/// Where a path leads through links and `..`, once the folders that it lacks have been made.
+pub fn real_path(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| {
+        let mut real = fs::canonicalize(".").unwrap_or_default();
+        for component in path.components() {
+            match component {
+                Component::ParentDir => _ = real.pop(),
+                other => real.push(other),
+            }
+            real = fs::canonicalize(&real).unwrap_or(real);
+        }
+        real
+    })
 }
 
 impl Scene {
