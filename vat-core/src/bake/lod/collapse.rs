@@ -11,6 +11,8 @@ use super::topology::{Site, Topology};
 
 /// Moving a point with more triangles than this costs more than it saves.
 const LARGEST_FAN: usize = 48;
+/// A triangle with more guests than this changes once a sweep, or a long flat strip would take quadratic time.
+const CROWD: usize = 64;
 /// The triangles near a vanishing speck, by number, that are asked to host it.
 const SPECK_SEARCH: usize = 1024;
 /// A chart or a loose part that is under this many tolerances across covers a few pixels, and may vanish.
@@ -177,6 +179,14 @@ impl<'a> Simplifier<'a> {
                         self.collapse(from, to, &trial);
                         options.iter().for_each(|&(_, neighbour)| self.costs[neighbour as usize] = 0.0);
                         (grown[to as usize], collapsed) = (sweep, collapsed + 1);
+                        for &(host, _) in
+                            trial.patches.iter().filter(|(host, _)| self.guests[*host as usize].len() > CROWD)
+                        {
+                            self.triangles[host as usize]
+                                .points
+                                .iter()
+                                .for_each(|&point| grown[point as usize] = sweep);
+                        }
                         break;
                     }
                 }
