@@ -42,7 +42,7 @@ fn inspect_model(args: &Args) -> Result<String> {
         // Through text, which keeps 32-bit floats as short as they are.
         let mut json: serde_json::Value = serde_json::from_str(&serde_json::to_string(&summary)?)?;
         json["kind"] = "model".into();
-        return Ok(json.to_string());
+        return Ok(terminal::json(&json));
     }
     let clips = summary.clips.iter().map(|clip| {
         [clip.name.clone(), format!("{:.3}", clip.duration), clip.channels.to_string(), clip.keys.to_string()]
@@ -78,7 +78,7 @@ fn inspect_bake(args: &Args) -> Result<String> {
                 "animation": animation, "mesh": mesh, "maps": maps, "instances": instances,
             });
         }
-        return Ok(json.to_string());
+        return Ok(terminal::json(&json));
     }
     let (file, version, vertices) = (printable(args.file.display()), manifest.version, mesh.vertex_count());
     let (triangles, primitives) = (count(mesh.triangle_count(), "triangle"), count(mesh.primitives.len(), "primitive"));

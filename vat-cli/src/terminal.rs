@@ -8,12 +8,25 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
+fn steers(character: char) -> bool {
+    let reorders = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    character.is_control() || reorders
+}
+
+/// JSON on one line. It may hold some control characters as they are, so those are escaped too.
+pub fn json(value: &serde_json::Value) -> String {
+    let mut safe = String::new();
+    for character in value.to_string().chars() {
+        if steers(character) { safe += &format!("\\u{:04x}", u32::from(character)) } else { safe.push(character) }
+    }
+    safe
+}
+
 /// Text with its control characters spelt out.
 pub fn printable(text: impl Display) -> String {
     let mut safe = String::new();
     for character in text.to_string().chars() {
-        let reorders = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if character.is_control() || reorders { safe.extend(character.escape_default()) } else { safe.push(character) }
+        if steers(character) { safe.extend(character.escape_default()) } else { safe.push(character) }
     }
     safe
 }

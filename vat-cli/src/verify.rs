@@ -91,5 +91,5 @@ fn to_json(clips: &[ClipAccuracy]) -> String {
             "worst_normal": {"time": normal.time, "node": normal.node},
         })
     });
-    json!({"clips": clips.collect::<Vec<_>>()}).to_string()
+    terminal::json(&json!({"clips": clips.collect::<Vec<_>>()}))
 }

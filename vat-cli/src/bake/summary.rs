@@ -7,7 +7,7 @@ use vat_core::format::Encoding;
 
 use super::Done;
 use crate::inspect::describe_bake;
-use crate::terminal::{printable, size};
+use crate::terminal::{self, printable, size};
 
 /// Above this, a texture is worth a word about bones.
 const LARGE: u64 = 64_000_000;
@@ -51,5 +51,5 @@ pub fn json(done: &Done) -> String {
         },
         "warnings": written.warnings.iter().map(ToString::to_string).collect::<Vec<_>>(),
     });
-    json.to_string()
+    terminal::json(&json)
 }
