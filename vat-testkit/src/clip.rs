@@ -3,8 +3,8 @@
 use glam::{Quat, Vec3};
 use serde_json::{Value, json};
 
-use crate::Model;
 use crate::model::push;
+use crate::{Component, Model};
 
 /// Adds channels to one animation. Keys are `(seconds, value)`.
 #[derive(Debug)]
@@ -37,6 +37,21 @@ impl<'a> Clip<'a> {
         let sampler = push(&mut self.json()["samplers"], sampler);
         push(&mut self.json()["channels"], json!({"sampler": sampler, "target": target}));
         self
+    }
+
+    /// Adds a `KHR_animation_pointer` channel. A value has `width` components, or 1 for morph weights.
+    pub fn pointer<T: Component>(&mut self, pointer: &str, times: &[f32], width: usize, values: &[T]) -> &mut Self {
+        let output = self.model.accessor(width, values);
+        let target = json!({"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": pointer}}});
+        self.channel(target, times, output)
+    }
+
+    /// Shows and hides a node.
+    pub fn show(&mut self, node: usize, keys: &[(f32, bool)]) -> &mut Self {
+        let (times, values): (Vec<f32>, Vec<u8>) = keys.iter().map(|&(time, shown)| (time, u8::from(shown))).unzip();
+        let pointer = format!("/nodes/{node}/extensions/KHR_node_visibility/visible");
+        let others = std::mem::replace(&mut self.interpolation, "STEP");
+        self.pointer(&pointer, &times, 1, &values).interpolation(others)
     }
 
     /// Adds a channel on a node's `path`. A cubic spline has three values a key: in-tangent, value, out-tangent.

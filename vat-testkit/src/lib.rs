@@ -11,12 +11,24 @@
 //! ```
 
 mod clip;
+#[cfg(feature = "compression")]
+mod compression;
+mod folder;
 mod model;
+pub mod random;
 mod shape;
 pub mod stock;
 
 pub use clip::Clip;
+pub use folder::Folder;
 pub use glam;
 pub use model::{Component, Model, data_uri};
 pub use serde_json::{Value, json};
 pub use shape::Shape;
+
+/// Asserts that a message has all the words.
+#[track_caller]
+pub fn assert_says(message: impl ToString, words: &[&str]) {
+    let text = message.to_string();
+    assert!(words.iter().all(|word| text.contains(word)), "{text:?} lacks one of {words:?}");
+}

@@ -1,5 +1,6 @@
 //! A glTF document being written.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
@@ -89,6 +90,17 @@ impl Model {
         self.accessor::<f32>(size_of::<T>() / 4, bytemuck::cast_slice(values))
     }
 
+    /// The bytes of an accessor that has a buffer view to itself.
+    pub fn data(&self, accessor: usize) -> &[u8] {
+        &self.bin[self.data_range(accessor)]
+    }
+
+    pub(crate) fn data_range(&self, accessor: usize) -> Range<usize> {
+        let number = |json: &Value| json.as_u64().expect("the accessor has data") as usize;
+        let view = &self.json["bufferViews"][number(&self.json["accessors"][accessor]["bufferView"])];
+        number(&view["byteOffset"])..number(&view["byteOffset"]) + number(&view["byteLength"])
+    }
+
     /// Adds a shape's data, and returns the JSON of its primitive.
     pub fn primitive(&mut self, shape: &Shape) -> Value {
         let mut attributes = json!({"POSITION": self.floats(&shape.positions)});
@@ -162,6 +174,13 @@ impl Model {
         let skin = self.add("skins", json!({"joints": joints, "inverseBindMatrices": matrices}));
         self.node_mut(node)["skin"] = json!(skin);
         skin
+    }
+
+    /// Adds a material whose base colour is the image with this JSON.
+    pub fn textured_material(&mut self, image: Value) -> usize {
+        let image = self.add("images", image);
+        let texture = self.add("textures", json!({"source": image}));
+        self.add("materials", json!({"pbrMetallicRoughness": {"baseColorTexture": {"index": texture}}}))
     }
 
     /// Starts an animation.

@@ -1,0 +1,13 @@
+//! The `vat` command, run as users and build tools run it.
+
+mod bake;
+mod batches;
+#[cfg(unix)]
+mod depfile;
+mod inspect;
+#[cfg(unix)]
+mod interruptions;
+mod pose;
+mod support;
+mod terminal;
+mod verify;
