@@ -147,9 +147,8 @@ impl<'a, S: Simd> Sampler<'a, S> {
             Slot::Rotation(link) if keys.interpolation == Interpolation::Linear => {
                 let (local, values) = (&mut self.locals[link], keys.values.as_chunks::<4>().0);
                 for (lane, place) in lanes {
-                    for axis in 0..4 {
-                        (local.from[axis][lane], local.to[axis][lane]) =
-                            (values[place.key][axis], values[place.next][axis]);
+                    for (axis, ends) in values[place.key].into_iter().zip(values[place.next]).enumerate() {
+                        (local.from[axis][lane], local.to[axis][lane]) = ends;
                     }
                     local.share[lane] = place.share;
                 }

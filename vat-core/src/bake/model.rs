@@ -26,6 +26,8 @@ pub struct Model<'a> {
     pub pieces: Vec<Piece>,
 }
 
+type VisitMatrices<'a> = dyn FnMut(usize, &[Affine3A], &[f32]) + 'a;
+
 /// How far the mesh reaches at one moment.
 #[derive(Clone, Copy)]
 pub struct Extent {
@@ -102,18 +104,12 @@ impl<'a> Model<'a> {
     }
 
     /// Calls `visit` with the number of each moment, its matrices for `bones`, and the rig's scalars.
-    pub fn matrices(&self, moments: &[Moment], bones: &[RigBone], visit: &mut dyn FnMut(usize, &[Affine3A], &[f32])) {
+    pub fn matrices(&self, moments: &[Moment], bones: &[RigBone], visit: &mut VisitMatrices) {
         dispatch!(self.level, simd => self.matrices_with(simd, moments, bones, visit));
     }
 
     #[inline(always)]
-    fn matrices_with<S: Simd>(
-        &self,
-        simd: S,
-        moments: &[Moment],
-        bones: &[RigBone],
-        visit: &mut dyn FnMut(usize, &[Affine3A], &[f32]),
-    ) {
+    fn matrices_with<S: Simd>(&self, simd: S, moments: &[Moment], bones: &[RigBone], visit: &mut VisitMatrices) {
         let (mut sampler, mut poses) = (Sampler::new(simd, &self.rig), Poses::default());
         let (mut matrices, mut scalars) = (Vec::new(), Vec::new());
         for (block, moments) in moments.chunks(Floats::<S>::LEN).enumerate() {
@@ -150,8 +146,8 @@ impl<'a> Model<'a> {
             for (lane, extent) in out.iter_mut().enumerate() {
                 // Adding zero turns -0 into 0: which of the two a minimum picks depends on the instruction.
                 let bounds = Bounds { min: reach.min.lane(lane) + 0.0, max: reach.max.lane(lane) + 0.0 };
-                if !reach.total[lane].is_finite() || !(bounds.min.length_squared() + bounds.max.length_squared() < 1e36)
-                {
+                let in_range = bounds.min.length_squared() + bounds.max.length_squared() < 1e36;
+                if !(in_range && reach.total[lane].is_finite()) {
                     return Err(overflow());
                 }
                 *extent = Extent { bounds, displacement: reach.farthest[lane].sqrt() };

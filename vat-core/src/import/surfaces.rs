@@ -64,7 +64,7 @@ fn repair_normals(mut normals: Vec<Vec3>, positions: &[Vec3], indices: &[u32]) -
 }
 
 fn read_influences(vertices: &Vertices, attributes: &Attributes) -> Result<Option<Lists<Influence>>> {
-    let mut sets: Vec<(Vec<[f32; 4]>, Vec<[f32; 4]>)> = Vec::new();
+    let mut sets = Vec::new();
     // Not `numbered`: a set is still a set when the ones before it are missing.
     for (name, &accessor) in attributes {
         let Some(set) = name.strip_prefix("WEIGHTS_") else { continue };
@@ -72,7 +72,7 @@ fn read_influences(vertices: &Vertices, attributes: &Attributes) -> Result<Optio
         ensure!(joints.is_some(), InvalidGltf, "a primitive has {name:?} but no joints to go with it");
         let weights = vertices.attribute(name, 4)?.unwrap_or_default();
         check_finite(&weights, accessor)?;
-        sets.push((cast_vec(joints.unwrap_or_default()), cast_vec(weights)));
+        sets.push((cast_vec::<_, [f32; 4]>(joints.unwrap_or_default()), cast_vec::<_, [f32; 4]>(weights)));
     }
     let Some((first_joints, _)) = sets.first() else { return Ok(None) };
 
