@@ -58,6 +58,15 @@ fn a_files_only_clip_takes_the_files_name_if_its_own_is_a_stock_one() {
 }
 
 #[test]
+fn the_models_own_stock_clip_is_renamed_only_as_one_of_a_set() {
+    let mut model = hero("");
+    model.clip("mixamo.com").turn(0, Vec3::Y, 90.0, 1.0);
+    for (other, names) in [("mixamo.com", ["hero", "Walk"]), ("Run", ["mixamo.com", "Run"])] {
+        assert_eq!(clip_names(&join(&model, &[("Walk.glb", &moves(other, &["Hips"]))]).unwrap()), names);
+    }
+}
+
+#[test]
 fn a_clip_for_another_rig_is_refused_with_the_names_that_do_not_match() {
     let clips = moves("walk", &["Hips", "pelvis", "thigh_l"]);
     assert_refused(

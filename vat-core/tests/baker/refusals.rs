@@ -48,6 +48,16 @@ fn a_gltf_as_an_editor_saves_it_again_bakes_to_the_same_texels() {
 }
 
 #[test]
+fn nulls_repeated_keys_and_a_numeric_interpolation_are_read_as_engines_read_them() {
+    let mut model = stock::sliding(&Shape::cube());
+    model.node_mut(0)["children"] = Value::Null;
+    model.json["animations"][0]["samplers"][0]["interpolation"] = json!(0);
+    let text = model.gltf().replace("\"mesh\": 0", "\"mesh\": 9, \"mesh\": 0");
+    assert_ne!(text, model.gltf());
+    assert_slides(&bake_scene(&from_bytes(text).unwrap()), &Shape::cube());
+}
+
+#[test]
 fn a_document_that_contradicts_itself_is_refused_with_the_cause() {
     for (pointer, value, words) in [
         ("/nodes/3/mesh", json!(9), &["mesh 9"][..]),
@@ -131,6 +141,22 @@ fn too_many_clips_frames_texels_or_pages_are_refused() {
 
     model.json["animations"] = vec![json!({}); limits::CLIPS.most as usize + 1].into();
     assert_over(import(&model), limits::CLIPS);
+}
+
+#[test]
+fn too_many_nodes_or_too_much_work_is_refused() {
+    let nodes = "{},".repeat(limits::NODES.most as usize);
+    assert_over(from_bytes(format!(r#"{{"asset": {{"version": "2.0"}}, "nodes": [{nodes}{{}}]}}"#)), limits::NODES);
+
+    // A small texture, but a long chain to pose for each of its rows.
+    let mut model = stock::sliding(&Shape::triangle());
+    for child in 0..2200 {
+        let parent = model.node("link");
+        model.attach(child, parent);
+        let channels = model.json["animations"][0]["channels"].as_array_mut().unwrap();
+        channels.push(json!({"sampler": 0, "target": {"node": parent, "path": "translation"}}));
+    }
+    assert_over(try_bake(&model, &fps(1e6)), limits::WORK);
 }
 
 #[test]
