@@ -148,6 +148,7 @@ fn options(scene: &Scene, rng: &mut Rng) -> BakeOptions {
         .unwrap();
     BakeOptions {
         rate: rng.choice(rates).unwrap(),
+        least_fps: rng.choice([0.0, 0.0, 12.0]).unwrap(),
         encoding,
         format,
         max_texture_size: rng.choice([8192, 8192, 8192, 40]).unwrap(),

@@ -58,6 +58,12 @@ fn every_option_reaches_the_bake() {
 }
 
 #[test]
+fn beside_max_error_a_rate_is_a_floor() {
+    let frames = each(&manifest(&baked(&stock::arm(), "--fps 4 --max-error 2mm"))["clips"], "frames");
+    assert!(frames[0].as_u64().unwrap() > 10 && frames[1] == 5, "{frames}");
+}
+
+#[test]
 fn a_bake_does_not_depend_on_where_or_how_it_was_made() {
     let bake = |place: &str, threads: &str| {
         let folder = Folder::new();
@@ -89,7 +95,6 @@ fn bad_usage_gives_status_2() {
     for options in [
         "--fps 0",
         "--fps nan",
-        "--fps 30 --max-error 2mm",
         "--max-error 2km",
         "--clip-fps bend",
         "--event bend@1",

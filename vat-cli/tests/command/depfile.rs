@@ -73,6 +73,7 @@ impl Build {
         self.assert_bakes_exactly_when_an_input_is_newer();
         fs::remove_file(self.folder.join(&self.inputs[2])).unwrap();
         self.expect(true, "without the image");
+        assert_says(String::from_utf8(self.folder.read("bake.d")).unwrap(), &[".png"]);
     }
 }
 

@@ -92,6 +92,19 @@ fn a_clip_with_fingers_fits_a_model_without_them_with_a_warning() {
 }
 
 #[test]
+fn a_clip_from_an_armature_in_other_units_gets_a_warning() {
+    let mut clips = moves("walk", &["Hips"]);
+    let armature = clips.add("nodes", json!({"scale": [0.01, 0.01, 0.01]}));
+    clips.attach(0, armature);
+    let scene = join(&hero(""), &[("clips.glb", &clips)]).unwrap();
+    assert!(
+        matches!(scene.warnings(), [Warning::OtherRestPose { node, .. }] if node == "Hips"),
+        "{:?}",
+        scene.warnings()
+    );
+}
+
+#[test]
 fn morph_weights_join_by_the_names_of_their_targets() {
     let face = |names: [&str; 2]| {
         let mut model = crate::rigs::drawing(&Shape::cube().morphed(|_| Vec3::X).morphed(|_| Vec3::Y));

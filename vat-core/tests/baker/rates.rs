@@ -35,6 +35,14 @@ fn the_default_is_the_least_multiple_of_the_keys_rate_that_suits_the_motion_up_t
 }
 
 #[test]
+fn a_clip_that_is_too_fast_for_the_default_is_named_in_a_warning() {
+    let scene = import(&swinging(30, 170.0)).unwrap();
+    let warnings = |options| scene.bake(&options, Progress::NONE).unwrap().warnings;
+    assert_eq!(warnings(BakeOptions::default()), [Warning::CoarseClips(strings(&["swing"]))]);
+    assert_eq!(warnings(fps(60.0)), []);
+}
+
+#[test]
 fn frames_on_the_keys_beat_more_frames_off_them() {
     let model = swinging(24, 10.0);
     let error = |options: &BakeOptions| bake(&model, options).animation().clips[0].error;
