@@ -43,7 +43,6 @@ impl Sight {
             check_setting((0.0..=f32::MAX).contains(&length), what, length, "finite and not negative")?;
         }
         check_setting(self.world_to_clip.is_finite(), "the camera", self.world_to_clip, "finite")?;
-        check_setting(!self.size.contains(&0), "each side of the view", 0, "at least 1 pixel")?;
         check_setting(self.max_vertices > 0, "the vertex budget", self.max_vertices, "at least 1")
     }
 }
