@@ -24,7 +24,7 @@ function measure(model, ...options) {
 
 /** @type {Record<string, string | number>[][]} */
 const [errors, costs, bones] = [[], [], []];
-const panels = models("RobotExpressive.glb", "Fox.glb", "Soldier.glb", "Knight.glb", "CesiumMan/CesiumMan.gltf", "Horse.glb").map((model) => {
+const panels = models("RobotExpressive.glb", "Fox.glb", "Soldier.glb", "Knight.glb", "CesiumMan/CesiumMan.gltf", "EnemyLarge.glb").map((model) => {
   const fixed = ["24", "30", "60"].map((fps) => ({ ...measure(model, "--fps", fps), label: fps }));
   const limit = String(fixed[2].error);
   const [byDefault, limited] = [measure(model), [4, 2, 1].map((times) => measure(model, "--max-error", String(times * fixed[2].error)))];
