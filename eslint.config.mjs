@@ -7,4 +7,5 @@ export default [
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["scripts/**/*.mjs"], languageOptions: { globals: globals.nodeBuiltin } },
   { files: ["examples/web/*.js"], languageOptions: { globals: globals.worker } },
+  { files: ["vat-cli/engines/**/*.js", "scripts/**/browser/*.js"], languageOptions: { globals: globals.browser } },
 ];

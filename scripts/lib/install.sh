@@ -1,19 +1,22 @@
 # Installs what is missing, with Debian's packages where there are any.
 
+as_root() {
+  if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
 # need_packages PACKAGE...
 need_packages() {
   if ! command -v apt-get >/dev/null; then
     echo "no apt-get here; if a test fails, install this system's equivalent of: $*" >&2
     return
   fi
-  local package missing=() as_root=()
+  local package missing=()
   for package in "$@"; do
     [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
   done
   [ ${#missing[@]} -gt 0 ] || return 0
-  [ "$(id -u)" = 0 ] || as_root=(sudo)
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
 # need_commands COMMAND:PACKAGE...
@@ -33,4 +36,47 @@ need_node_modules() {
 # Mesa's software Vulkan and GL, which draw without a GPU.
 need_adapters() {
   need_packages mesa-vulkan-drivers libvulkan1 libegl1 libgl1-mesa-dri
+}
+
+# Puts Godot 4 on the PATH. Debian 12 has only Godot 3, so the next release's packages are unpacked into the cache,
+# where they run with their own libraries and leave the system alone.
+need_godot() {
+  need_commands xvfb-run:xvfb xauth:xauth
+  case "$(godot --version 2>/dev/null)" in 4.*) return ;; esac
+  local home="${XDG_CACHE_HOME:-$HOME/.cache}/vat/godot"
+  [ -x "$home/bin/godot" ] || unpack_godot "$home"
+  PATH="$home/bin:$PATH"
+}
+
+unpack_godot() {
+  local home=$1 mirror=""
+  if command -v apt-get >/dev/null; then
+    need_packages debian-archive-keyring
+    [ -n "$(apt-get indextargets)" ] || as_root apt-get update -qq
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+  fi
+  if [ -z "$mirror" ]; then
+    echo "this is not Debian; put Godot 4.6 or later on the PATH as godot" >&2
+    return 1
+  fi
+  rm -rf "$home"
+  mkdir -p "$home"/{apt/lists/partial,apt/archives/partial,apt/none,root,bin}
+  touch "$home/apt/status"
+  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror forky main" >"$home/apt/sources.list"
+  local apt=(apt-get -qq -o "Dir::Etc::SourceList=$home/apt/sources.list" -o "Dir::Etc::SourceParts=$home/apt/none"
+    -o "Dir::State::Lists=$home/apt/lists" -o "Dir::State::status=$home/apt/status" -o "Dir::Cache=$home/apt"
+    -o Acquire::Languages=none -o "APT::Sandbox::User=$(id -un)")
+  "${apt[@]}" update
+  "${apt[@]}" install -y --download-only --no-install-recommends godot libgl1 libgl1-mesa-dri libglx-mesa0 \
+    libxcursor1 libxinerama1 libxi6 libxrandr2 libxkbcommon0
+  printf '%s\0' "$home"/apt/archives/*.deb | xargs -0 -P 4 -I {} dpkg -x {} "$home/root"
+  rm -rf "$home/apt"
+  cat >"$home/bin/godot" <<'LAUNCHER'
+#!/bin/sh
+root="$(dirname "$0")/../root"
+lib="$root/usr/lib/$(uname -m)-linux-gnu"
+export LIBGL_DRIVERS_PATH="$lib/dri"
+exec "$lib"/ld-linux-*.so.* --library-path "$lib:$lib/pulseaudio" "$root/usr/bin/godot" "$@"
+LAUNCHER
+  chmod +x "$home/bin/godot"
 }

@@ -1,23 +1,15 @@
 // Runs the web example, as scripts/build-web built it, in Chromium on both APIs.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { basename, extname, join } from "node:path";
 import { test } from "node:test";
-import { chromium } from "playwright-core";
+import { launchChromium } from "../lib/browser.mjs";
 
 const site = join(process.env.CARGO_TARGET_DIR ?? "target", "web");
 /** @type {Record<string, string>} */
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".wasm": "application/wasm" };
-// Without all four, a WebGPU canvas stays blank on a machine with no GPU.
-const SOFTWARE_WEBGPU = [
-  "--enable-unsafe-webgpu",
-  "--enable-features=Vulkan",
-  "--use-vulkan=swiftshader",
-  "--use-angle=swiftshader",
-];
 
 /** Serves the site's own files on a free port of this machine. */
 async function serve() {
@@ -61,8 +53,7 @@ const difference = (a, b) => a.filter((value, at) => Math.abs(value - b[at]) > 8
 test("a crowd baked in a worker moves, and looks the same on WebGL2 and WebGPU", async (context) => {
   const server = await serve();
   context.after(() => server.close());
-  const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-  const browser = await chromium.launch({ executablePath, args: SOFTWARE_WEBGPU });
+  const browser = await launchChromium();
   context.after(() => browser.close());
   const page = await browser.newPage();
   /** @type {string[]} */

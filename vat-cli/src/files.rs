@@ -15,7 +15,8 @@ pub fn is_manifest(path: &Path) -> bool {
 
 /// A manifest's path and those of the files that it names.
 pub fn of_bake(path: &Path, manifest: &Manifest) -> Vec<PathBuf> {
-    std::iter::once(path.to_owned()).chain(manifest.files().map(|stored| path.with_file_name(&stored.file))).collect()
+    let names = manifest.files().map(|stored| &stored.file).chain(manifest.exported());
+    std::iter::once(path.to_owned()).chain(names.map(|name| path.with_file_name(name))).collect()
 }
 
 /// Refuses to write over any of `inputs`, under whatever name.

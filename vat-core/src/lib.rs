@@ -20,6 +20,8 @@ mod bake;
 #[cfg(feature = "bake")]
 pub mod build;
 #[cfg(feature = "bake")]
+mod export;
+#[cfg(feature = "bake")]
 mod import;
 #[cfg(feature = "bake")]
 mod output;
@@ -36,6 +38,7 @@ pub use {
     bake::Baked,
     bake::options::{BakeOptions, Instructions, Rate, RootMotion, Tolerance},
     bake::verify::{Accuracy, ClipAccuracy},
+    export::{OpenVatPlayer, PlayerFile, Target},
     import::ImportOptions,
     import::scene::{ClipSummary, Scene, SceneSummary},
     output::{Output, Written, real_path},

@@ -35,6 +35,8 @@ pub enum Warning {
         /// The animated node whose parent differs.
         node: String,
     },
+    /// Clips that change pose at once, which the target can only blend between two frames.
+    SmoothedJumps(Vec<String>),
 }
 
 impl fmt::Display for Warning {
@@ -55,6 +57,9 @@ impl fmt::Display for Warning {
                 "the parent of {node:?} has another scale or rotation in {file:?} than in the model, so those clips \
                  will be turned or out of scale; export both with the same settings"
             ),
+            Warning::SmoothedJumps(clips) => {
+                write!(f, "OpenVAT has no instant changes of pose, so each takes a frame in {}", quoted(clips))
+            }
             Warning::StillClips(clips) => {
                 let names: Vec<_> = clips.iter().map(|name| format!("{name:?}")).collect();
                 write!(f, "nothing moves in {} {}", if clips.len() == 1 { "clip" } else { "clips" }, names.join(", "))

@@ -6,6 +6,7 @@ use clap::ValueEnum;
 use vat_core::format::{Encoding, Event, Lod, TextureFormat};
 use vat_core::{BakeOptions, Rate, RootMotion, Tolerance};
 
+use super::target::TargetArgs;
 use crate::selection::Selection;
 
 /// Bake models into a texture, a clip table and a mesh
@@ -15,7 +16,8 @@ Examples:
   vat bake robot.glb
   vat bake robot.glb --max-error 2mm -o assets/baked
   vat bake knight.glb --encoding bones --exclude '*Shield*' --socket handslot.r
-  vat bake hero.glb --clips-from walk.glb --clips-from run.glb --root-motion")]
+  vat bake hero.glb --clips-from walk.glb --clips-from run.glb --root-motion
+  vat bake robot.glb --target godot -o my_game/crowds")]
 pub struct Args {
     /// .glb or .gltf files, which are baked in parallel
     #[arg(required = true, value_name = "MODEL")]
@@ -23,6 +25,8 @@ pub struct Args {
     /// The folder to write to
     #[arg(short, long, value_name = "DIR", default_value = "baked")]
     pub output: PathBuf,
+    #[command(flatten)]
+    pub target: TargetArgs,
     /// At least this many frames a second [default: for each clip, a multiple of its keys' rate, up to 60]
     #[arg(long, value_name = "N", value_parser = rate)]
     fps: Option<f32>,
@@ -35,17 +39,17 @@ pub struct Args {
     /// What the texture holds
     #[arg(long, value_enum, default_value_t = EncodingArg::Vertices)]
     encoding: EncodingArg,
-    /// How the texture is stored
-    #[arg(long, value_enum, default_value_t = FormatArg::Png)]
-    format: FormatArg,
+    /// How the texture is stored [default: png, or exr-half for openvat]
+    #[arg(long, value_enum)]
+    format: Option<FormatArg>,
     /// The longest side of an image; a larger texture is cut into bands and pages
     #[arg(long, value_name = "N", default_value_t = BakeOptions::default().max_texture_size)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(BakeOptions::LARGEST_TEXTURE)))]
     max_texture_size: u32,
-    /// The most levels of detail to make; 0 makes none, which is quicker
-    #[arg(long, value_name = "N", default_value_t = BakeOptions::default().lods)]
+    /// The most levels of detail to make; 0 makes none, which is quicker [default: 5, or 0 for another engine]
+    #[arg(long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u32).range(..=i64::from(Lod::MOST)))]
-    lods: u32,
+    lods: Option<u32>,
     /// Take travel and turning out of the clips, into a track that the game applies
     #[arg(long)]
     root_motion: bool,
@@ -91,8 +95,9 @@ enum FormatArg {
 
 impl Args {
     pub fn options(&self) -> BakeOptions {
+        let defaults = self.target.get().defaults();
         BakeOptions {
-            rate: self.max_error.map(Rate::MaxError).or(self.fps.map(Rate::Fps)).unwrap_or_default(),
+            rate: self.max_error.map(Rate::MaxError).or(self.fps.map(Rate::Fps)).unwrap_or(defaults.rate),
             least_fps: self.fps.unwrap_or(0.0),
             clip_rates: self.clip_fps.clone(),
             encoding: match self.encoding {
@@ -100,12 +105,13 @@ impl Args {
                 EncodingArg::Bones => Encoding::Bones,
             },
             format: match self.format {
-                FormatArg::Png => TextureFormat::Png,
-                FormatArg::Exr => TextureFormat::Exr,
-                FormatArg::ExrHalf => TextureFormat::ExrHalf,
+                None => defaults.format,
+                Some(FormatArg::Png) => TextureFormat::Png,
+                Some(FormatArg::Exr) => TextureFormat::Exr,
+                Some(FormatArg::ExrHalf) => TextureFormat::ExrHalf,
             },
             max_texture_size: self.max_texture_size,
-            lods: self.lods,
+            lods: self.lods.unwrap_or(defaults.lods),
             root_motion: match &self.root_motion_node {
                 Some(node) => RootMotion::Node(node.clone()),
                 None if self.root_motion => RootMotion::Auto,
@@ -113,7 +119,7 @@ impl Args {
             },
             sockets: self.socket.clone(),
             events: self.event.clone(),
-            ..BakeOptions::default()
+            ..defaults
         }
     }
 }

@@ -2,7 +2,9 @@
 
 mod args;
 mod depfile;
+mod players;
 mod summary;
+mod target;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -11,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
-use vat_core::{Output, Progress, Scene, Written};
+use vat_core::{Output, Progress, Scene, Target, Written};
 
 pub use self::args::Args;
 use crate::files;
@@ -29,6 +31,7 @@ struct Done<'a> {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let outputs: Vec<_> = args.models.iter().map(|model| Output::for_model(&args.output, model)).collect();
+    let outputs = target::apply(args, outputs)?;
     refuse_clashes(args, &outputs)?;
 
     let bar = Bar::new(args.models.len(), args.quiet);
@@ -97,7 +100,11 @@ fn refuse_clashes(args: &Args, outputs: &[Output]) -> Result<()> {
             bail!("{first} and {second} would both write {manifest}; rename one, or bake it into another folder");
         }
     }
-    let may_be_baked = |file: &&PathBuf| file.to_string_lossy().to_lowercase().contains(".vat.") || file.is_symlink();
+    let may_be_baked = |file: &&PathBuf| {
+        file.to_string_lossy().to_lowercase().contains(".vat.")
+            || file.is_symlink()
+            || args.target.get() != Target::Native
+    };
     for file in args.models.iter().chain(&args.depfile).filter(may_be_baked) {
         let replaced = outputs.iter().any(|output| output.may_replace(file));
         ensure!(!replaced, "{}: a bake would replace this file; choose another output folder", file.display());

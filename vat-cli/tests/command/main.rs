@@ -9,5 +9,6 @@ mod inspect;
 mod interruptions;
 mod pose;
 mod support;
+mod targets;
 mod terminal;
 mod verify;

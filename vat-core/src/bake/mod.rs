@@ -72,10 +72,7 @@ impl Scene {
     /// Bakes into memory, on rayon's current pool, or on this thread where there are no others.
     pub fn bake(&self, options: &BakeOptions, progress: Progress) -> Result<Baked> {
         let baker = Baker::new(self, options, progress)?;
-        let (geometry, texels) = rayon::join(|| baker.geometry(progress), || baker.all_texels(progress));
-        let (geometry, lods) = geometry?;
-        let bake = Bake::new(Animation { lods, ..baker.animation }, geometry, Texels::Packed(texels?));
-        Ok(Baked { bake, warnings: baker.warnings })
+        Ok(Baked { bake: baker.bake(progress)?, warnings: baker.warnings })
     }
 }
 
@@ -215,7 +212,13 @@ impl<'a> Baker<'a> {
         }
     }
 
-    fn all_texels(&self, progress: Progress) -> Result<Vec<Texel>> {
+    pub fn bake(&self, progress: Progress) -> Result<Bake> {
+        let (geometry, texels) = rayon::join(|| self.geometry(progress), || self.all_texels(progress));
+        let (geometry, lods) = geometry?;
+        Ok(Bake::new(Animation { lods, ..self.animation.clone() }, geometry, Texels::Packed(texels?)))
+    }
+
+    pub fn all_texels(&self, progress: Progress) -> Result<Vec<Texel>> {
         let (columns, rows) = (self.animation.columns as usize, self.task_rows(self.animation.columns));
         let mut texels = crate::format::zeroed(self.animation.texel_count())?;
         let stage = self.texture_stage(progress, self.moments.len());

@@ -69,7 +69,7 @@ impl Bake {
         Cow::Owned(texels)
     }
 
-    fn vertex(&self, clip: &Clip, row: u32, column: usize) -> (Vec3, Vec3) {
+    pub(crate) fn vertex(&self, clip: &Clip, row: u32, column: usize) -> (Vec3, Vec3) {
         let at = row as usize * self.animation.columns as usize + column;
         match &self.texels {
             Texels::Packed(texels) => {

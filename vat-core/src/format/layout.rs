@@ -48,4 +48,11 @@ impl Layout {
         let first = (line / u64::from(self.rows)) as u32 * self.width;
         ((line % u64::from(self.rows)) as u32, first..self.columns.min(first + self.width))
     }
+
+    /// Where a line's texels are in the list of all rows.
+    pub(crate) fn texels(self, line: u64) -> Range<usize> {
+        let (row, columns) = self.line(line);
+        let start = row as usize * self.columns as usize;
+        start + columns.start as usize..start + columns.end as usize
+    }
 }

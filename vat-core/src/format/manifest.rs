@@ -1,6 +1,6 @@
 //! The JSON file that describes a bake and names its other files.
 
-use std::path::Path;
+use std::path::{Component, Path};
 
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +23,21 @@ pub struct Manifest {
     pub mesh: StoredFile,
     /// The image files.
     pub texture: Texture,
+    /// What was added for another engine.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub export: Option<Export>,
+}
+
+/// What a bake has for another engine. Reading the bake needs none of it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Export {
+    /// `three`, `godot` or `openvat`.
+    pub target: String,
+    /// Paths from the manifest's folder. They have no checksums, because engines rewrite some and bakes share others.
+    pub files: Vec<String>,
+    /// For our players, [`clip_table`](super::clip_table) as little-endian bytes in hexadecimal.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub clip_table: String,
 }
 
 /// How a texture's files store their numbers.
@@ -36,6 +51,14 @@ pub enum TextureFormat {
     Exr,
     /// Plain 16-bit floats in OpenEXR.
     ExrHalf,
+    /// The bytes of `Png` in an 8-bit PNG that is twice as wide, for importers that round 16 bits to 8.
+    PngBytes,
+}
+
+impl TextureFormat {
+    pub(crate) fn is_packed(self) -> bool {
+        matches!(self, TextureFormat::Png | TextureFormat::PngBytes)
+    }
 }
 
 /// A texture's files. See [`Layout`].
@@ -105,6 +128,11 @@ impl Manifest {
         std::iter::once(&self.mesh).chain(pages.flatten())
     }
 
+    /// The paths of the files that were added for another engine.
+    pub fn exported(&self) -> &[String] {
+        self.export.as_ref().map_or(&[], |export| &export.files)
+    }
+
     /// Where texels lie in the pages.
     pub fn layout(&self) -> Layout {
         let (Animation { columns, rows, .. }, Texture { width, page_height, .. }) = (&self.animation, &self.texture);
@@ -117,13 +145,21 @@ impl Manifest {
         limits::PAGES.check(pages.len() as u64)?;
         let sized = (1..=layout.columns).contains(&layout.width) && layout.page_height > 0;
         ensure!(sized && layout.pages() == pages.len() as u64, InvalidBake, "its pages do not hold its texture");
-        let paired = self.texture.format != TextureFormat::Png && self.animation.encoding == Encoding::Vertices;
+        let paired = !self.texture.format.is_packed() && self.animation.encoding == Encoding::Vertices;
         let complete = pages.iter().all(|page| page.normals.is_some() == paired);
         ensure!(complete, InvalidBake, "its pages are not those of its format");
         for StoredFile { file, .. } in self.files() {
             let beside = Path::new(file).file_name().is_some_and(|name| name == file.as_str());
             ensure!(beside, InvalidBake, "{file:?} is not the name of a file beside the manifest");
         }
+        for path in self.exported() {
+            ensure!(is_inside(path), InvalidBake, "{path:?} is not a path inside the manifest's folder");
+        }
         Ok(())
     }
+}
+
+/// Whether a path names something below the folder that it starts from.
+pub(crate) fn is_inside(path: &str) -> bool {
+    !path.is_empty() && Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
 }

@@ -3,6 +3,7 @@
 mod animation;
 mod bounds;
 mod clip;
+mod clip_table;
 mod decode;
 mod layout;
 mod manifest;
@@ -22,15 +23,16 @@ use std::sync::OnceLock;
 pub use animation::{Animation, Encoding, Lod, Recipe, RootPose, Tracks};
 pub use bounds::Bounds;
 pub use clip::{Blend, Clip, Event, Jump};
+pub use clip_table::clip_table;
 pub use decode::Pose;
 pub use layout::Layout;
-pub use manifest::{Manifest, Page, StoredFile, Texture, TextureFormat, VERSION};
+pub use manifest::{Export, Manifest, Page, StoredFile, Texture, TextureFormat, VERSION};
 pub use mesh::{Appearance, Image, LOOKUP_WIDTH, Mesh, Primitive};
 pub use playback::{Mode, Play, Playback, Playhead, Playheads, Shown, TICKS_PER_SECOND, ticks};
 pub use skinning::{Bone, Influence, Lists, MorphOffset, Skinning};
 pub use texel::Texel;
 #[cfg(feature = "bake")]
-pub(crate) use {read_pages::zeroed, skinning::normal_matrix};
+pub(crate) use {manifest::is_inside, read_pages::zeroed, skinning::normal_matrix};
 
 /// A baked model in memory, checked and ready to play.
 #[derive(Debug)]

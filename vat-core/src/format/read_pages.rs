@@ -21,11 +21,11 @@ pub(super) fn read_texels<'a>(
     ensure!(plausible, InvalidBake, "{stored} bytes of images cannot hold {count} texels");
     let pages = (0..).map(|page| layout.page_lines(page)).zip(&manifest.texture.pages);
 
-    if manifest.texture.format == TextureFormat::Png {
+    if manifest.texture.format.is_packed() {
         let mut texels = zeroed(count)?;
         for (lines, page) in pages {
             read(&page.image)
-                .and_then(|bytes| read_png(&bytes, layout, lines, &mut texels))
+                .and_then(|bytes| read_png(&bytes, manifest.texture.format, layout, lines, &mut texels))
                 .map_err(|error| error.in_file(&page.image.file))?;
         }
         return Ok(Texels::Packed(texels));
@@ -58,29 +58,28 @@ pub(crate) fn zeroed<T: bytemuck::Zeroable>(count: u64) -> Result<Vec<T>> {
     values.ok_or_else(|| Error::OutOfMemory { bytes: count.saturating_mul(size_of::<T>() as u64) })
 }
 
-/// Where a line's texels go in the list of all rows.
-fn destination(layout: Layout, line: u64) -> Range<usize> {
-    let (row, columns) = layout.line(line);
-    let start = row as usize * layout.columns as usize;
-    start + columns.start as usize..start + columns.end as usize
-}
-
 fn damaged(error: impl ToString) -> Error {
     Error::InvalidBake(error.to_string())
 }
 
-fn read_png(bytes: &[u8], layout: Layout, lines: Range<u64>, texels: &mut [Texel]) -> Result<()> {
+fn read_png(
+    bytes: &[u8],
+    format: TextureFormat,
+    layout: Layout,
+    lines: Range<u64>,
+    texels: &mut [Texel],
+) -> Result<()> {
     let line_bytes = layout.width as usize * size_of::<Texel>();
     let limits = png::Limits { bytes: png::Limits::default().bytes.max(2 * line_bytes) };
     let mut reader = png::Decoder::new_with_limits(Cursor::new(bytes), limits).read_info().map_err(damaged)?;
     let (info, height) = (reader.info(), (lines.end - lines.start) as u32);
-    let plain =
-        (info.color_type, info.bit_depth, info.interlaced) == (png::ColorType::Rgba, png::BitDepth::Sixteen, false);
-    let expected = plain && info.size() == (layout.width, height);
-    ensure!(expected, InvalidBake, "it is not a 16-bit RGBA image of {} by {height}", layout.width);
+    let (bits, width) = if format == TextureFormat::PngBytes { (8, 2 * layout.width) } else { (16, layout.width) };
+    let plain = (info.color_type, info.bit_depth as u8, info.interlaced) == (png::ColorType::Rgba, bits, false);
+    let expected = plain && info.size() == (width, height);
+    ensure!(expected, InvalidBake, "it is not a {bits}-bit RGBA image of {width} by {height}");
     for line in lines {
         let row = reader.next_row().map_err(damaged)?.ok_or_else(|| damaged("the image ends early"))?;
-        let channels = texels[destination(layout, line)].as_flattened_mut();
+        let channels = texels[layout.texels(line)].as_flattened_mut();
         channels.iter_mut().zip(row.data().as_chunks().0).for_each(|(out, &raw)| *out = u16::from_be_bytes(raw));
     }
     reader.finish().map_err(damaged)
@@ -114,7 +113,7 @@ fn read_exr(
     for block in reader.all_chunks(true).map_err(damaged)?.sequential_decompressor(true) {
         for line in block.map_err(damaged)?.lines(&header.channels) {
             let (y, channel) = (line.location.position.y(), line.location.channel);
-            let texels = destination(layout, lines.start + y as u64);
+            let texels = layout.texels(lines.start + y as u64);
             let slots = out[texels.start * stride + channels - 1 - channel..].iter_mut().step_by(stride);
             let store = |(slot, value): (&mut f32, exr::error::Result<f32>)| {
                 *slot = value.unwrap_or(f32::NAN);

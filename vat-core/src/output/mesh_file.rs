@@ -9,16 +9,29 @@ use crate::Result;
 use crate::format::{Appearance, Bounds, Geometry, LOOKUP_WIDTH, Primitive, Skinning, Tracks};
 use crate::glb::builder::Builder;
 
+type Lookup<'a> = &'a dyn Fn(u32) -> [f32; 2];
+
 /// The file, in pieces.
 pub fn encode<'a>(geometry: &'a Geometry, name: &str) -> Result<Vec<Cow<'a, [u8]>>> {
+    encode_with(geometry, name, &|column| [(column % LOOKUP_WIDTH) as f32, (column / LOOKUP_WIDTH) as f32], json!({}))
+}
+
+/// The same, with the UV that `lookup` gives for each column, and with the transform that `node` holds.
+pub fn encode_with<'a>(
+    geometry: &'a Geometry,
+    name: &str,
+    lookup: Lookup,
+    mut node: Value,
+) -> Result<Vec<Cow<'a, [u8]>>> {
+    (node["name"], node["mesh"]) = (name.into(), 0.into());
     let mut glb = Builder::default();
     let primitives: Vec<_> =
-        geometry.mesh.primitives.iter().map(|primitive| add_primitive(&mut glb, primitive)).collect();
+        geometry.mesh.primitives.iter().map(|primitive| add_primitive(&mut glb, primitive, lookup)).collect();
     let mut root = Map::from_iter([
         ("asset".into(), json!({"version": "2.0", "generator": "vat"})),
         ("scene".into(), json!(0)),
         ("scenes".into(), json!([{"nodes": [0]}])),
-        ("nodes".into(), json!([{"name": name, "mesh": 0}])),
+        ("nodes".into(), json!([node])),
         ("meshes".into(), json!([{"name": name, "primitives": primitives}])),
     ]);
     add_appearance(&mut glb, &geometry.mesh.appearance, &mut root);
@@ -29,12 +42,11 @@ pub fn encode<'a>(geometry: &'a Geometry, name: &str) -> Result<Vec<Cow<'a, [u8]
     glb.finish(root)
 }
 
-fn add_primitive<'a>(glb: &mut Builder<'a>, primitive: &'a Primitive) -> Value {
+fn add_primitive<'a>(glb: &mut Builder<'a>, primitive: &'a Primitive, lookup: Lookup) -> Value {
     let (positions, bounds) =
         (glb.attribute(&primitive.positions), Bounds::around(primitive.positions.iter().copied()));
     glb.set_range(positions, bounds.min.as_ref(), bounds.max.as_ref());
-    let lookup = |&column: &u32| [(column % LOOKUP_WIDTH) as f32, (column / LOOKUP_WIDTH) as f32];
-    let lookup = glb.attribute(primitive.columns.iter().map(lookup).collect::<Vec<_>>());
+    let lookup = glb.attribute(primitive.columns.iter().copied().map(lookup).collect::<Vec<_>>());
     let mut attributes = json!({"POSITION": positions, "TEXCOORD_1": lookup});
     if let Some(normals) = &primitive.normals {
         attributes["NORMAL"] = glb.attribute(normals).into();

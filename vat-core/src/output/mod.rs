@@ -1,13 +1,13 @@
 //! Baking straight to files. Memory follows the mesh, not the length of the animation.
 
 mod deflate;
-mod exr;
+pub mod exr;
 mod huffman;
-mod mesh_file;
-mod ordered;
-mod pages;
+pub mod mesh_file;
+pub mod ordered;
+pub mod pages;
 mod png;
-mod staging;
+pub mod staging;
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
@@ -17,13 +17,15 @@ use self::staging::Staging;
 use crate::bake::Baker;
 use crate::error::ensure;
 use crate::format::{Animation, Lod, Manifest, StoredFile, VERSION};
-use crate::{BakeOptions, Progress, Result, Scene, Warning};
+use crate::{BakeOptions, PlayerFile, Progress, Result, Scene, Target, Warning, export};
 
 /// Where a bake's files go: `folder/stem.vat.json`, and the files that it names.
 #[derive(Clone, Debug)]
 pub struct Output {
-    folder: PathBuf,
-    stem: String,
+    pub(crate) folder: PathBuf,
+    pub(crate) stem: String,
+    pub(crate) target: Target,
+    pub(crate) player: Vec<PlayerFile>,
 }
 
 /// A bake that has been written.
@@ -48,7 +50,8 @@ impl Output {
     /// The folder is made if it does not exist.
     pub fn new(folder: impl Into<PathBuf>, stem: impl Into<String>) -> Output {
         let folder = folder.into();
-        Output { folder: if folder.as_os_str().is_empty() { ".".into() } else { folder }, stem: stem.into() }
+        let folder = if folder.as_os_str().is_empty() { ".".into() } else { folder };
+        Output { folder, stem: stem.into(), target: Target::Native, player: Vec::new() }
     }
 
     /// Names the bake after its model: `robot.glb` gives `robot.vat.json`.
@@ -69,10 +72,11 @@ impl Output {
             file.file_name().is_some_and(|name| self.owns_name(&name.to_string_lossy()))
                 && real_path(&file.with_file_name(".")) == folder
         };
-        is_ours(file) || is_ours(&real_path(file))
+        let real = real_path(file);
+        is_ours(file) || is_ours(&real) || self.exported_paths().any(|path| real_path(&path) == real)
     }
 
-    fn file_name(&self, ending: &str) -> String {
+    pub(crate) fn file_name(&self, ending: &str) -> String {
         format!("{}.vat.{ending}", self.stem)
     }
 
@@ -105,6 +109,7 @@ impl Scene {
     pub fn bake_to_files(&self, options: &BakeOptions, output: &Output, progress: Progress) -> Result<Written> {
         let name = output.file_name("json");
         ensure!(Path::new(&name).file_name() == Some(name.as_ref()), InvalidOption, "{name:?} is not a file name");
+        export::check(options, output)?;
         for input in self.files() {
             ensure!(!output.may_replace(input), WouldOverwrite, "the bake would replace its input {}", input.display());
         }
@@ -115,15 +120,17 @@ impl Scene {
         let staging = Staging::new(output)?;
         let (mesh, texture) = rayon::join(
             || write_mesh(&baker, output, &staging, progress),
-            || pages::write(&baker, options, output, &staging, progress),
+            || export::write_texture(&baker, options, output, &staging, progress),
         );
+        let ((mesh, lods), texture) = (mesh?, texture?);
+        let (export, mut warnings) = export::write(&baker, options, output, &staging, progress)?;
+        warnings.splice(..0, baker.warnings.iter().cloned());
         let bone_texture_bytes = baker.bone_texture_bytes();
-        let (mesh, lods) = mesh?;
         let manifest =
-            Manifest { version: VERSION, animation: Animation { lods, ..baker.animation }, mesh, texture: texture? };
+            Manifest { version: VERSION, animation: Animation { lods, ..baker.animation }, mesh, texture, export };
         staging.commit(&manifest)?;
         let (path, writing) = (output.manifest_path(), start.elapsed() - planning);
-        Ok(Written { manifest, path, warnings: baker.warnings, bone_texture_bytes, planning, writing })
+        Ok(Written { manifest, path, warnings, bone_texture_bytes, planning, writing })
     }
 }
 

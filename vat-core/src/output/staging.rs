@@ -55,9 +55,17 @@ impl<'a> Staging<'a> {
 
     pub fn create(&self, name: &str) -> Result<StagedFile> {
         let destination = self.output.folder.join(name);
-        let file = File::create_new(self.folder.path().join(name)).map_err(cannot_write(&destination))?;
+        let staged = self.folder.path().join(name);
+        let file =
+            make_parent(&staged, name).and_then(|()| File::create_new(&staged)).map_err(cannot_write(&destination))?;
         let stored = StoredFile { file: name.into(), bytes: 0, crc32: 0 };
         Ok(StagedFile { writer: BufWriter::with_capacity(1 << 15, file), stored, crc: Hasher::new(), destination })
+    }
+
+    pub fn write(&self, name: &str, bytes: &[u8]) -> Result<StoredFile> {
+        let mut file = self.create(name)?;
+        file.write(bytes)?;
+        file.finish()
     }
 
     /// Moves the files into place, and removes those of the bake that they replace.
@@ -67,23 +75,36 @@ impl<'a> Staging<'a> {
         text.push(b'\n');
         self.manifest.write_all(&text).map_err(cannot_write(&path))?;
 
-        let moves = manifest.files().map(|stored| (stored.file.as_str(), folder.join(&stored.file)));
+        let moves = names(manifest).map(|name| (name, folder.join(name)));
         let moves: Vec<_> = moves.chain([(MANIFEST, path.clone())]).collect();
         if let Some((_, blocked)) = moves.iter().find(|(_, to)| to.is_dir()) {
             return Err(cannot_write(blocked)(io::ErrorKind::IsADirectory.into()));
+        }
+        for (name, to) in &moves {
+            make_parent(to, name).map_err(cannot_write(to))?;
         }
         let old = Manifest::open(&path).ok();
         swap_in(self.folder.path(), &moves)?;
 
         // A manifest that was copied or edited can name files that are not this bake's.
-        for StoredFile { file, .. } in old.iter().flat_map(Manifest::files) {
-            if self.output.owns_name(file) && manifest.files().all(|new| new.file != *file) {
+        for file in old.iter().flat_map(names) {
+            if (self.output.owns_name(file) || self.output.owns_export(file)) && names(manifest).all(|new| new != file)
+            {
                 // The bake is whole either way.
                 _ = fs::remove_file(folder.join(file));
             }
         }
         Ok(())
     }
+}
+
+fn names(manifest: &Manifest) -> impl Iterator<Item = &str> {
+    manifest.files().map(|stored| &stored.file).chain(manifest.exported()).map(String::as_str)
+}
+
+/// Makes the folder that `path` is in, if `name` has one.
+fn make_parent(path: &Path, name: &str) -> io::Result<()> {
+    path.parent().filter(|_| name.contains('/')).map_or(Ok(()), fs::create_dir_all)
 }
 
 /// Removes what a killed bake of the same name left behind.

@@ -1,0 +1,178 @@
+//! For Godot 4: a texture that its importer leaves alone, the import settings, and two scenes.
+
+use std::collections::HashSet;
+
+use glam::Vec3;
+
+use crate::bake::Baker;
+use crate::error::ensure;
+use crate::format::{Layout, Page, Texture, TextureFormat};
+use crate::output::Output;
+use crate::output::staging::Staging;
+use crate::{Error, Progress, Result, files, limits};
+
+/// Lossless, at full size, never compressed on first use in 3D, and with no colour bled under low alpha.
+const TEXTURE_IMPORT: &str = r#"[remap]
+
+importer="texture"
+
+[params]
+
+compress/mode=0
+mipmaps/generate=false
+process/fix_alpha_border=false
+process/premult_alpha=false
+process/size_limit=0
+detect_3d/compress_to=0
+"#;
+
+/// Compression rounds the lookup, and levels of detail and shadow meshes weld by rest position. A name that ends in
+/// `-noimp` or `-colonly` would lose the mesh.
+const MESH_IMPORT: &str = r#"[remap]
+
+importer="scene"
+importer_version=1
+
+[params]
+
+nodes/use_name_suffixes=false
+nodes/use_node_type_suffixes=false
+meshes/ensure_tangents=false
+meshes/generate_lods=false
+meshes/create_shadow_meshes=false
+meshes/light_baking=0
+meshes/force_disable_compression=true
+"#;
+
+pub fn paths(output: &Output) -> [String; 4] {
+    ["png.import", "glb.import", "tscn", "example.tscn"].map(|ending| output.file_name(ending))
+}
+
+/// Godot writes a path into its own `.import` file without escaping it, and skips hidden files.
+pub fn check_name(stem: &str) -> Result<()> {
+    let usable = !stem.starts_with('.') && !stem.contains(|c: char| c.is_control() || ":\\\"".contains(c));
+    ensure!(usable, InvalidOption, "Godot cannot load a file named {stem:?}; rename the model");
+    Ok(())
+}
+
+/// Godot rounds a 16-bit PNG to 8 bits, so each texel becomes two 8-bit pixels.
+pub fn write_texture(
+    baker: &Baker,
+    max_size: u32,
+    output: &Output,
+    staging: &Staging,
+    progress: Progress,
+) -> Result<Texture> {
+    let (columns, rows) = (baker.animation.columns, baker.animation.rows);
+    let layout = Layout::fit(columns, rows, (max_size / 2).max(1));
+    let side = layout.lines().max(u64::from(layout.width) * 2);
+    ensure!(
+        side <= max_size.into(),
+        InvalidOption,
+        "Godot's player reads one image, and this one would be {side} pixels long, over the limit of {max_size}; \
+         raise --max-texture-size, lower --fps, or choose fewer clips with --clip"
+    );
+    let texels = baker.all_texels(progress)?;
+    let mut pixels = crate::format::zeroed::<[u8; 2]>(layout.lines() * u64::from(layout.width) * 4)?;
+    for (line, pixels) in (0..).zip(pixels.chunks_exact_mut(layout.width as usize * 4)) {
+        let channels = texels[layout.texels(line)].as_flattened();
+        pixels.iter_mut().zip(channels).for_each(|(pixel, channel)| *pixel = channel.to_be_bytes());
+    }
+    let (name, height) = (output.file_name("png"), layout.lines() as u32);
+    let png = encode_png(pixels.as_flattened(), layout.width * 2, height);
+    let image = staging.write(&name, &png.map_err(|error| Error::Write(error.into()).in_file(&name))?)?;
+    let pages = vec![Page { image, normals: None }];
+    Ok(Texture { format: TextureFormat::PngBytes, width: layout.width, page_height: height, pages })
+}
+
+fn encode_png(pixels: &[u8], width: u32, height: u32) -> Result<Vec<u8>, png::EncodingError> {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, width, height);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_compression(png::Compression::Fast);
+    // The pixel above is the same vertex a frame earlier.
+    encoder.set_filter(png::Filter::Up);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(pixels)?;
+    writer.finish()?;
+    Ok(file)
+}
+
+pub fn write_scenes(baker: &Baker, output: &Output, staging: &Staging) -> Result<Vec<String>> {
+    let paths = paths(output);
+    write_import_settings([&paths[0], &paths[1]], output, staging)?;
+    staging.write(&paths[2], crowd_scene(output).as_bytes())?;
+    staging.write(&paths[3], example_scene(&paths[2], baker.animation.bounds.size()).as_bytes())?;
+    Ok(paths.into())
+}
+
+/// Writes the `.import` files of a texture and a mesh.
+pub fn write_import_settings(paths: [&str; 2], output: &Output, staging: &Staging) -> Result<()> {
+    for (path, ours) in paths.into_iter().zip([TEXTURE_IMPORT, MESH_IMPORT]) {
+        staging.write(path, import_settings(output, path, ours).as_bytes())?;
+    }
+    Ok(())
+}
+
+/// Godot adds the resource's id and the user's own settings to this file, so one that has all of ours is kept.
+fn import_settings(output: &Output, path: &str, ours: &str) -> String {
+    let existing = files::read_regular(&output.folder.join(path), limits::MANIFEST_BYTES).ok();
+    let has_ours = |text: &String| ours.lines().collect::<HashSet<_>>().is_subset(&text.lines().collect());
+    existing.and_then(|bytes| String::from_utf8(bytes).ok()).filter(has_ours).unwrap_or_else(|| ours.into())
+}
+
+/// A path beside the scene, which holds wherever in a project the folder is put.
+fn beside(name: &str) -> String {
+    format!("\"./{name}\"")
+}
+
+fn crowd_scene(output: &Output) -> String {
+    let [manifest, mesh, texels] = ["json", "glb", "png"].map(|ending| beside(&output.file_name(ending)));
+    format!(
+        r#"[gd_scene format=3]
+
+[ext_resource type="Script" path="./vat_player/crowd.gd" id="script"]
+[ext_resource type="JSON" path={manifest} id="manifest"]
+[ext_resource type="PackedScene" path={mesh} id="model"]
+[ext_resource type="Texture2D" path={texels} id="texels"]
+
+[node name="Crowd" type="MultiMeshInstance3D"]
+script = ExtResource("script")
+manifest = ExtResource("manifest")
+model = ExtResource("model")
+texels = ExtResource("texels")
+"#
+    )
+}
+
+fn example_scene(crowd: &str, size: Vec3) -> String {
+    let (crowd, reach) = (beside(crowd), size.max_element().max(f32::EPSILON));
+    let (up, back, near, far) = (reach * 3.5, reach * 7.5, reach / 20.0, reach * 100.0);
+    format!(
+        r#"[gd_scene format=3]
+
+[ext_resource type="PackedScene" path={crowd} id="crowd"]
+
+[sub_resource type="Environment" id="environment"]
+background_mode = 1
+background_color = Color(0.55, 0.62, 0.7, 1)
+
+[node name="Example" type="Node3D"]
+
+[node name="Crowd" parent="." instance=ExtResource("crowd")]
+count = 64
+
+[node name="Sun" type="DirectionalLight3D" parent="."]
+rotation = Vector3(-0.8, 0.5, 0)
+shadow_enabled = true
+
+[node name="Camera" type="Camera3D" parent="."]
+position = Vector3(0, {up}, {back})
+rotation = Vector3(-0.48, 0, 0)
+environment = SubResource("environment")
+fov = 50.0
+near = {near}
+far = {far}
+"#
+    )
+}

@@ -1,0 +1,119 @@
+//! The files that OpenVAT's players read: offsets and normals in one EXR, ranges and clips as JSON, and a mesh.
+
+mod clips;
+mod slots;
+
+use std::f32::consts::FRAC_1_SQRT_2;
+
+use glam::Vec3;
+use rayon::prelude::*;
+use serde_json::json;
+
+use self::clips::Frame;
+use self::slots::Slot;
+use super::{OpenVatPlayer, godot};
+use crate::error::ensure;
+use crate::format::{Bounds, Geometry, Layout, TextureFormat};
+use crate::output::staging::{StagedFile, Staging};
+use crate::output::{Output, exr, mesh_file, ordered};
+use crate::{Bake, BakeOptions, Result, Warning};
+
+/// Unity's graphs expect what Blender's FBX holds: a mesh this many times too small, under a node that scales it back.
+const FBX_SCALE: f32 = 100.0;
+
+/// They have a folder to themselves, because Unity's importer takes the first model and JSON that it finds.
+pub fn paths(output: &Output) -> [String; 5] {
+    let stem = &output.stem;
+    ["_vat.exr", "-remap_info.json", ".glb", "_vat.exr.import", ".glb.import"]
+        .map(|ending| format!("{stem}_vat/{stem}{ending}"))
+}
+
+/// From glTF's axes to Blender's.
+fn z_up(vector: Vec3) -> Vec3 {
+    Vec3::new(vector.x, -vector.z, vector.y)
+}
+
+pub fn write(
+    bake: &Bake,
+    player: OpenVatPlayer,
+    options: &BakeOptions,
+    output: &Output,
+    staging: &Staging,
+) -> Result<(Vec<String>, Vec<Warning>)> {
+    let (frames, clips, warnings) = clips::list(bake, player)?;
+    let (mut mesh, slots) = slots::assign(bake);
+    let layout = Layout::fit(slots.len() as u32, frames.len() as u32, options.max_texture_size);
+    let (height, most) = (2 * layout.lines(), options.max_texture_size);
+    ensure!(
+        height <= most.into(),
+        InvalidOption,
+        "OpenVAT's players read one image, and this one would be {height} pixels high, over the limit of {most}; \
+         raise --max-texture-size, lower --fps, or choose fewer clips with --clip"
+    );
+    let paths = paths(output);
+
+    let range = offset_range(bake, &slots, &frames);
+    let image = exr::Image { width: layout.width, channels: 3, half: options.format == TextureFormat::ExrHalf };
+    write_image(staging.create(&paths[0])?, image, layout, |is_normal, frame, slot| {
+        let (slot, frame) = (&slots[slot], frames[frame]);
+        if is_normal {
+            z_up(slot.normal(bake, frame)) / 2.0 + 0.5
+        } else {
+            (z_up(slot.offset(bake, frame)) - range.min) / range.size()
+        }
+    })?;
+    staging.write(&paths[1], &clips::to_json(range, frames.len(), &clips))?;
+
+    let mut node = json!({});
+    if player == OpenVatPlayer::Unity {
+        for primitive in &mut mesh.primitives {
+            primitive.positions.iter_mut().for_each(|position| *position = z_up(*position) / FBX_SCALE);
+            primitive.normals.iter_mut().flatten().for_each(|normal| *normal = z_up(*normal));
+        }
+        node = json!({"rotation": [-FRAC_1_SQRT_2, 0, 0, FRAC_1_SQRT_2], "scale": Vec3::splat(FBX_SCALE)});
+    }
+    let texel_centre = |slot: u32| {
+        let (x, y) = (slot % layout.width, slot / layout.width * layout.rows);
+        [(x as f32 + 0.5) / layout.width as f32, (y as f32 + 0.5) / height as f32]
+    };
+    let (geometry, mut file) = (Geometry { mesh, ..Geometry::default() }, staging.create(&paths[2])?);
+    mesh_file::encode_with(&geometry, &output.stem, &texel_centre, node)?
+        .iter()
+        .try_for_each(|part| file.write(part))?;
+    file.finish()?;
+    if player != OpenVatPlayer::Godot {
+        return Ok((paths[..3].into(), warnings));
+    }
+    godot::write_import_settings([&paths[3], &paths[4]], output, staging)?;
+    Ok((paths.into(), warnings))
+}
+
+/// Holds every offset, in Blender's axes.
+fn offset_range(bake: &Bake, slots: &[Slot], frames: &[Frame]) -> Bounds {
+    let around = |&frame: &Frame| Bounds::around(slots.iter().map(|slot| z_up(slot.offset(bake, frame))));
+    let Bounds { min, max } = frames.par_iter().map(around).reduce(|| Bounds::EMPTY, Bounds::union);
+    // An axis along which nothing moves still needs a range to divide by.
+    let least = (bake.animation().bounds.diagonal().max(min.abs().max_element()) * 1e-4).max(f32::MIN_POSITIVE);
+    Bounds { min, max: max.max(min + least) }
+}
+
+/// Offsets fill the upper half and normals the lower. `pixel` is told which half, the frame and the slot.
+fn write_image(
+    mut file: StagedFile,
+    image: exr::Image,
+    layout: Layout,
+    pixel: impl Fn(bool, usize, usize) -> Vec3 + Sync,
+) -> Result<()> {
+    let half = layout.lines();
+    file.write(&image.header(2 * half as u32))?;
+    let make = |y: usize, pixels: &mut Vec<Vec3>, bytes: &mut Vec<u8>| {
+        let (frame, slots) = layout.line(y as u64 % half);
+        pixels.clear();
+        pixels.extend(slots.map(|slot| pixel(y as u64 >= half, frame as usize, slot as usize)));
+        bytes.resize(image.line_bytes(), 0);
+        image.line(y as u32, bytemuck::cast_slice(pixels), bytes);
+        Ok(())
+    };
+    ordered::for_each(2 * half as usize, make, |_, bytes| file.write(bytes))?;
+    file.finish().map(drop)
+}
