@@ -80,3 +80,10 @@ exec "$lib"/ld-linux-*.so.* --library-path "$lib:$lib/pulseaudio" "$root/usr/bin
 LAUNCHER
   chmod +x "$home/bin/godot"
 }
+
+# A virtual display, a pointer and a keyboard, and the libraries that winit loads.
+need_desktop() {
+  need_adapters
+  need_commands node:nodejs
+  need_packages xvfb xdotool libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
+}

@@ -21,15 +21,24 @@ export function run(program, ...args) {
   return execFileSync(program, args, { encoding: "utf8", maxBuffer: 1 << 28, stdio: ["ignore", "pipe", "pipe"] });
 }
 
-/** Builds the command and the stage timer, and returns their paths. */
-export function build() {
-  const flags = ["--release", "--no-default-features", "--bin=vat", "--bench=stages", "--message-format=json"];
+/** Builds targets of the command's package for release, and returns what finds their paths. @param {...string} targets */
+function buildRelease(...targets) {
+  const flags = ["--release", ...targets, "--message-format=json"];
   const messages = run("cargo", "build", `--manifest-path=${ROOT}/Cargo.toml`, "--package=vat-cli", ...flags).trim().split("\n");
   const built = messages.map((line) => JSON.parse(line)).filter((message) => message.executable);
   /** @type {(name: string) => string} */
   const find = (name) => built.find((message) => message.target.name === name).executable;
+  return find;
+}
+
+/** Builds the command and the stage timer, and returns their paths. */
+export function build() {
+  const find = buildRelease("--no-default-features", "--bin=vat", "--bench=stages");
   return { vat: find("vat"), stages: find("stages") };
 }
+
+/** The path of the command with its window: the one that VAT names, or else a new build. */
+export const buildViewer = () => process.env.VAT ?? buildRelease("--bin=vat")("vat");
 
 /**
  * The models named on the command line, or else these shared ones, or else the robot.

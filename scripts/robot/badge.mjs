@@ -1,6 +1,6 @@
 // The lightning bolt on the chest, as a PNG.
 
-import { crc32, deflateSync } from "node:zlib";
+import { encodePng } from "../lib/png.mjs";
 import { mix } from "./math.mjs";
 
 const SIZE = 64;
@@ -27,25 +27,5 @@ function pixel(x, y) {
   return BACKGROUND.map((value, channel) => Math.round(mix(value, FOREGROUND[channel], coverage)));
 }
 
-/** @param {number} value */
-const bigEndian = (value) => [24, 16, 8, 0].map((shift) => (value >>> shift) & 0xff);
-
-/** @param {string} type @param {Iterable<number>} data */
-function chunk(type, data) {
-  const body = Buffer.from([...Buffer.from(type), ...data]);
-  return [...bigEndian(body.length - type.length), ...body, ...bigEndian(crc32(body))];
-}
-
-export function badgePng() {
-  const signature = Buffer.from("\x89PNG\r\n\x1a\n", "latin1");
-  const [bitDepth, rgb, noFilter] = [8, 2, 0];
-  const steps = [...Array(SIZE).keys()];
-  const scanlines = steps.flatMap((y) => [noFilter, ...steps.flatMap((x) => pixel(x, y))]);
-  return Buffer.from([
-    ...signature,
-    ...chunk("IHDR", [...bigEndian(SIZE), ...bigEndian(SIZE), bitDepth, rgb, 0, 0, 0]),
-    // Left uncompressed, because compressed bytes differ between builds of zlib.
-    ...chunk("IDAT", deflateSync(Buffer.from(scanlines), { level: 0 })),
-    ...chunk("IEND", []),
-  ]);
-}
+// Left uncompressed, because compressed bytes differ between builds of zlib.
+export const badgePng = () => encodePng({ width: SIZE, height: SIZE, pixel }, 0);

@@ -3,14 +3,20 @@
 mod bake;
 mod files;
 mod inspect;
+#[cfg(feature = "gpu")]
+mod paint;
 mod pose;
 #[cfg(feature = "gpu")]
 mod preview;
 mod selection;
 #[cfg(feature = "gpu")]
 mod showcase;
+#[cfg(feature = "gpu")]
+mod source;
 mod terminal;
 mod verify;
+#[cfg(feature = "gpu")]
+mod view;
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
@@ -37,6 +43,8 @@ enum Command {
     #[cfg(feature = "gpu")]
     Preview(preview::Args),
     Verify(verify::Args),
+    #[cfg(feature = "gpu")]
+    View(view::Args),
 }
 
 fn main() -> ExitCode {
@@ -47,9 +55,15 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> Result<ExitCode> {
-    // This thread works too, so it is never put to sleep and woken again between stages.
-    let threads = cli.threads.map_or(0, NonZeroUsize::get);
-    rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, NonZeroUsize::get));
+    let pool = match cli.command {
+        // This thread belongs to the window.
+        #[cfg(feature = "gpu")]
+        Command::View(_) => pool,
+        // This thread works too, so it is never put to sleep and woken again between stages.
+        _ => pool.use_current_thread(),
+    };
+    pool.build_global()?;
     match cli.command {
         Command::Bake(args) => return bake::run(&args),
         Command::Inspect(args) => inspect::run(&args),
@@ -57,6 +71,8 @@ fn run(cli: Cli) -> Result<ExitCode> {
         #[cfg(feature = "gpu")]
         Command::Preview(args) => preview::run(&args),
         Command::Verify(args) => verify::run(&args),
+        #[cfg(feature = "gpu")]
+        Command::View(args) => view::run(&args),
     }?;
     Ok(ExitCode::SUCCESS)
 }

@@ -9,7 +9,7 @@ fn failed(error: impl ToString) -> Error {
     Error::Gpu(error.to_string())
 }
 
-/// A device with no surface.
+/// A device, its adapter and its queue.
 #[derive(Clone, Debug)]
 #[allow(missing_docs, reason = "these are wgpu's own")]
 pub struct Gpu {
@@ -27,9 +27,14 @@ impl Gpu {
     /// The best adapter among some backends, with these limits or else the adapter's own.
     pub fn with(backends: wgpu::Backends, limits: Option<wgpu::Limits>) -> Result<Gpu> {
         let from_env = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor { backends, ..from_env });
+        Gpu::on(&wgpu::Instance::new(wgpu::InstanceDescriptor { backends, ..from_env }), None, limits)
+    }
+
+    /// The best adapter of an instance, for a tool that may have a window too. It has timestamps where it can.
+    pub fn on(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>, limits: Option<wgpu::Limits>) -> Result<Gpu> {
         let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
-        let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+        let options =
+            wgpu::RequestAdapterOptions { power_preference, compatible_surface: surface, ..Default::default() };
         let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| {
             failed(
                 "no graphics adapter was found; install a Vulkan or OpenGL driver (on Debian, mesa-vulkan-drivers \
@@ -37,7 +42,8 @@ impl Gpu {
             )
         })?;
         let required_limits = limits.unwrap_or_else(|| adapter.limits());
-        let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+        let required_features = adapter.features() & wgpu::Features::TIMESTAMP_QUERY;
+        let descriptor = wgpu::DeviceDescriptor { required_limits, required_features, ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(failed)?;
         Ok(Gpu { adapter, device, queue })
     }

@@ -3,6 +3,7 @@
 mod args;
 mod depfile;
 mod players;
+mod settings;
 mod summary;
 mod target;
 
@@ -16,6 +17,7 @@ use rayon::prelude::*;
 use vat_core::{Output, Progress, Scene, Target, Written};
 
 pub use self::args::Args;
+pub use self::settings::Settings;
 use crate::files;
 use crate::terminal::{self, Bar};
 

@@ -9,7 +9,7 @@ use crate::format::{Encoding, Event, Lod, TextureFormat};
 use crate::{Error, Result};
 
 /// How to bake. The default suits most characters.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct BakeOptions {
     /// How many frames each clip gets.
     pub rate: Rate,

@@ -89,15 +89,49 @@ impl Bake {
     /// Measures every clip against the scene, at its frames and between them.
     pub fn verify(&self, scene: &Scene, progress: Progress) -> Result<Vec<ClipAccuracy>> {
         let model = Model::new(scene, &[], Instructions::Best.level())?;
+        let merge = |[a, b]: [Tally; 2], [c, d]: [Tally; 2]| [a.merge(&c), b.merge(&d)];
+        let tallies = self.fold_poses(&model, progress, |_| [Tally::new(), Tally::new()], compare, merge)?;
+        let degrees = |chord: f32| (2.0 * (chord / 2.0).min(1.0).asin()).to_degrees();
+        let summarize = |(clip, [position, normal]): (&Clip, [Tally; 2])| ClipAccuracy {
+            name: clip.name.clone(),
+            position: position.summary(&model, |length| length),
+            normal: normal.summary(&model, degrees),
+        };
+        Ok(self.animation.clips.iter().zip(tallies).map(summarize).collect())
+    }
+
+    /// For each clip, the farthest that each of [`Primitive::columns`](crate::format::Primitive::columns) gets from
+    /// the scene, at the times that [`Bake::verify`] measures.
+    pub fn column_errors(&self, scene: &Scene, progress: Progress) -> Result<Vec<Vec<f32>>> {
+        let empty = |pairs: &[Pair]| vec![0.0; pairs.iter().map(|pair| pair.baked as usize + 1).max().unwrap_or(0)];
+        let add = |worst: &mut Vec<f32>, wanted: &Pose, played: &Pose, pairs: &[Pair], _| {
+            for &Pair { source, baked, .. } in pairs {
+                let distance = wanted.positions[source as usize].distance(played.positions[baked as usize]);
+                worst[baked as usize] = worst[baked as usize].max(distance);
+            }
+        };
+        let merge = |a: Vec<f32>, b: Vec<f32>| a.into_iter().zip(b).map(|(a, b)| a.max(b)).collect();
+        self.fold_poses(&Model::new(scene, &[], Instructions::Best.level())?, progress, empty, add, merge)
+    }
+
+    /// Folds each clip's samples into a value. `add` gets the source's pose, and then the one that is played.
+    fn fold_poses<T: Send>(
+        &self,
+        model: &Model,
+        progress: Progress,
+        empty: impl Fn(&[Pair]) -> T + Sync,
+        add: impl Fn(&mut T, &Pose, &Pose, &[Pair], Sample) + Sync,
+        merge: impl Fn(T, T) -> T + Sync,
+    ) -> Result<Vec<T>> {
         model.check_frames(self.animation.rows.into())?;
-        let pairs = self.pair_columns(&model)?;
-        let plans = self.animation.clips.iter().map(|clip| samples(&model, clip)).collect::<Result<Vec<_>>>()?;
+        let pairs = self.pair_columns(model)?;
+        let plans = self.animation.clips.iter().map(|clip| samples(model, clip)).collect::<Result<Vec<_>>>()?;
         let stage = progress.stage(0.0..1.0, plans.iter().map(|(_, samples)| samples.len()).sum());
 
         let measure_clip = |(index, (source, samples)): (usize, &(u32, Vec<Sample>))| {
             let clip = &self.animation.clips[index];
-            let empty = || ([Tally::new(), Tally::new()], Vec::new());
-            let measure = |(mut tallies, mut poses): ([Tally; 2], Vec<Pose>), samples: &[Sample]| {
+            let empty = || (empty(&pairs), Vec::new());
+            let measure = |(mut sum, mut poses): (T, Vec<Pose>), samples: &[Sample]| {
                 let moment = |&Sample { time, .. }: &Sample| Moment {
                     clip: Some(*source),
                     time,
@@ -106,18 +140,12 @@ impl Bake {
                 };
                 model.poses(&samples.iter().map(moment).collect::<Vec<_>>(), 0..model.columns.len(), &mut poses);
                 for (sample, wanted) in samples.iter().zip(&poses) {
-                    compare(wanted, &self.decode(index, sample.time, Vec3::ZERO), &pairs, *sample, &mut tallies);
+                    add(&mut sum, wanted, &self.decode(index, sample.time, Vec3::ZERO), &pairs, *sample);
                 }
-                stage.advance(samples.len()).map(|()| (tallies, poses))
+                stage.advance(samples.len()).map(|()| (sum, poses))
             };
-            let merge = |([a, b], poses): ([Tally; 2], _), ([c, d], _): ([Tally; 2], _)| {
-                Ok(([a.merge(&c), b.merge(&d)], poses))
-            };
-            let ([position, normal], _) =
-                samples.par_chunks(MOST_LANES).try_fold(empty, measure).try_reduce(empty, merge)?;
-            let degrees = |chord: f32| (2.0 * (chord / 2.0).min(1.0).asin()).to_degrees();
-            let (position, normal) = (position.summary(&model, |length| length), normal.summary(&model, degrees));
-            Ok(ClipAccuracy { name: clip.name.clone(), position, normal })
+            let merge = |(a, poses), (b, _)| Ok((merge(a, b), poses));
+            Ok(samples.par_chunks(MOST_LANES).try_fold(empty, measure).try_reduce(empty, merge)?.0)
         };
         plans.par_iter().enumerate().map(measure_clip).collect()
     }
@@ -172,7 +200,7 @@ fn samples(model: &Model, clip: &Clip) -> Result<(u32, Vec<Sample>)> {
     Ok((source as u32, even.chain(peaks).collect()))
 }
 
-fn compare(wanted: &Pose, played: &Pose, pairs: &[Pair], sample: Sample, [positions, normals]: &mut [Tally; 2]) {
+fn compare([positions, normals]: &mut [Tally; 2], wanted: &Pose, played: &Pose, pairs: &[Pair], sample: Sample) {
     for pair in pairs {
         let (source, baked) = (pair.source as usize, pair.baked as usize);
         positions.add(wanted.positions[source].distance_squared(played.positions[baked]), sample, pair.source);

@@ -28,7 +28,7 @@ use crate::format::Recipe;
 use crate::{Error, Result, Warning, files, limits};
 
 /// Which parts of a model to take. In patterns, `*` matches any text and `?` one character.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct ImportOptions {
     /// Files with more clips for the same skeleton, joined to the model by node name.
     pub clips_from: Vec<PathBuf>,
