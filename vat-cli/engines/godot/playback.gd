@@ -36,17 +36,19 @@ class Playhead:
 		var length := ceilf(float(LAP - offset) * LAP / rate) if rate > 0 else floorf(float(offset) * LAP / -rate) + 1
 		return start + int(length) if start + length < MOST / 2.0 else MOST
 
+	## `now` is not before its start.
+	func place_in_lap(now: int) -> int:
+		if now >= end():
+			return LAP - 1 if rate > 0 else 0
+		# The product wraps, which loses only whole laps.
+		return (offset + PackedInt64Array([rate * (now - start)]).to_byte_array().decode_u32(4)) % LAP
+
 	## Goes on from the same pose. An ended one-shot stays ended unless it is turned round.
 	func set_rate(new_rate: int, now: int) -> void:
-		var later := maxi(start, now)
-		if now < end():
-			# The product wraps, which loses only whole laps.
-			var travel: int = PackedInt64Array([rate * (later - start)]).to_byte_array().decode_u32(4)
-			offset = (offset + travel) % LAP
-		elif signi(new_rate) == -signi(rate):
-			offset = LAP - 1 if rate > 0 else 0
-		else:
+		if now >= end() and signi(new_rate) != -signi(rate):
 			return
+		var later := maxi(start, now)
+		offset = place_in_lap(later)
 		first_share = share(later)
 		start = later
 		rate = new_rate
@@ -75,6 +77,14 @@ func play(clip: int, then: int, options: Dictionary, now: int) -> void:
 	var mode: int = Mode.ONCE if then >= 0 else options.get("mode", Mode.LOOP)
 	var fade := ticks(options.get("fade", FADE))
 	var head := _head(clip, mode, options, now, 0 if _heads.is_empty() else fade, _scatter)
+	# A state machine asks for its loop on every frame.
+	if _is_loose_loop(mode, options) and not _heads.is_empty() and _heads[0].start <= now:
+		if _heads[0].clip == clip and _heads[0].mode == mode and _heads[0].rate == head.rate:
+			return
+	# A start in the past sets where the clip is. The crossfade still begins now.
+	if head.start < now and head.first_share < 1.0:
+		head.offset = head.place_in_lap(now)
+		head.start = now
 	var kept := (head if _heads.is_empty() else _heaviest(now)).copy()
 	kept.first_share = 1.0
 	_followed = then >= 0
@@ -109,6 +119,10 @@ func to_bytes() -> PackedByteArray:
 	return bytes
 
 
+func _is_loose_loop(mode: int, options: Dictionary) -> bool:
+	return mode != Mode.ONCE and "time" not in options and "start" not in options
+
+
 func _heaviest(now: int) -> Playhead:
 	var first := _heads[0].share(now)
 	var second := _heads[1].share(now)
@@ -127,8 +141,12 @@ func _head(clip: int, mode: int, options: Dictionary, now: int, fade: int, scatt
 	head.start = ticks(options.start) if "start" in options else now
 	head.rate = _rate(clip, mode, speed)
 	head.offset = (phase + 1) >> 1 if mode == Mode.PING_PONG else phase
-	if mode != Mode.ONCE and "time" not in options and "start" not in options:
+	if _is_loose_loop(mode, options):
 		head.offset = scatter
+	elif mode != Mode.ONCE and "time" in options and _durations[clip] > 0.0:
+		var passes: float = options.time / _durations[clip]
+		if passes < 0.0 or passes > 1.0:
+			head.offset = mini(int(fposmod(passes / (2.0 if mode == Mode.PING_PONG else 1.0), 1.0) * LAP), LAP - 1)
 	head.clip = clip
 	head.mode = mode
 	head.first_share = float(fade == 0)

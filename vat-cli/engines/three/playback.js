@@ -48,7 +48,13 @@ export class Playback {
     const { then, mode = then === undefined ? "loop" : "once", speed = 1, fade = FADE } = play;
     if (then !== undefined && mode !== "once") throw new RangeError("only a one-shot can be followed");
     const isFirst = this.#heads.length === 0;
-    const head = this.#head(clip, { ...play, mode, fade: isFirst ? 0 : fade }, now, this.#scatter);
+    let head = this.#head(clip, { ...play, mode, fade: isFirst ? 0 : fade }, now, this.#scatter);
+    // A state machine asks for its loop on every frame.
+    const newest = this.#heads[0];
+    const isSame = newest?.clip === head.clip && newest.mode === head.mode && newest.rate === head.rate;
+    if (isSame && isLooseLoop(head.mode, play) && newest.start <= now) return;
+    // A start in the past sets where the clip is. The crossfade still begins now.
+    if (head.start < now && head.firstShare < 1) head = { ...head, start: now, offset: placeInLap(head, now) };
     const kept = isFirst ? head : { ...this.#heaviest(now), firstShare: 1 };
     const next = then === undefined ? [] : [this.#head(then, { speed: Math.abs(speed), fade }, end(head), 0)];
     this.#heads = [...next, head, kept, kept].slice(0, 3);
@@ -110,8 +116,10 @@ export class Playback {
 
     const fraction = time === undefined ? Number(speed < 0) : time / clips[clip].duration || 0;
     const phase = Math.ceil(Math.min(Math.max(fraction, 0), 1) * LAST_PHASE);
-    const isScattered = mode !== ONCE && time === undefined && start === undefined;
-    const offset = isScattered ? scatter : Math.ceil(phase / (mode === PING_PONG ? 2 : 1));
+    const passes = mode === PING_PONG ? 2 : 1;
+    const wraps = mode !== ONCE && (fraction < 0 || fraction > 1);
+    const place = wraps ? Math.floor((fraction / passes) * 2 ** 32) >>> 0 : Math.ceil(phase / passes);
+    const offset = isLooseLoop(mode, { start, time }) ? scatter : place;
     const fadeTicks = Number(ticks(fade));
     return {
       start: start === undefined ? now : ticks(start),
@@ -124,6 +132,17 @@ export class Playback {
       shareRate: fadeTicks === 0 ? 0 : (1 + 2 ** -23) / fadeTicks,
     };
   }
+}
+
+/** Whether it is a loop that was not told where to begin. @param {number} mode @param {Play} play */
+function isLooseLoop(mode, { start, time }) {
+  return mode !== ONCE && start === undefined && time === undefined;
+}
+
+/** @param {Playhead} head @param {bigint} now Not before its start. */
+function placeInLap(head, now) {
+  if (now >= end(head)) return Number(head.rate > 0n) * LAST_PHASE;
+  return Number(BigInt.asUintN(32, BigInt(head.offset) + ((head.rate * (now - head.start)) >> 32n)));
 }
 
 /** Laps a tick, in units of 2^-64. @param {Clip} clip @param {number} mode @param {number} speed */
@@ -151,10 +170,7 @@ function end({ start, rate, offset, mode }) {
 
 /** Goes on from the same pose. @param {Playhead} head @param {bigint} rate @param {bigint} now */
 function withRate(head, rate, now) {
-  const hasEnded = now >= end(head);
-  if (hasEnded && rate * head.rate >= 0n) return head;
+  if (now >= end(head) && rate * head.rate >= 0n) return head;
   const start = now > head.start ? now : head.start;
-  const place = Number(BigInt.asUintN(32, BigInt(head.offset) + ((head.rate * (start - head.start)) >> 32n)));
-  const offset = hasEnded ? Number(head.rate > 0n) * LAST_PHASE : place;
-  return { ...head, start, rate, offset, firstShare: share(head, start) };
+  return { ...head, start, rate, offset: placeInLap(head, start), firstShare: share(head, start) };
 }

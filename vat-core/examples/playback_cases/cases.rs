@@ -84,6 +84,8 @@ pub fn table(bake: &Bake) -> Vec<Case> {
             }
         }
     }
+    // Asking again for the loop that is playing changes nothing.
+    scripts.push(vec![(after(-50_000), Step::Play(Play::looping(0)))]);
     let mut random = fastrand::Rng::with_seed(1);
     scripts.extend((0..300).map(|_| random_script(&mut random, clips.len())));
     scripts.into_iter().enumerate().map(|(instance, steps)| answer(bake, instance, steps)).collect()
@@ -96,9 +98,9 @@ fn random_script(random: &mut fastrand::Rng, clips: usize) -> Vec<(Duration, Ste
     let mut step = |at: Duration| {
         let (clip, speed) = (random.usize(..clips), random.f32() * 6.0 - 3.0);
         let play = match random.u8(..7) {
-            0 => Play::looping(clip).start(at),
-            1 => Play::ping_pong(clip).time(random.f64()),
-            2 => Play::once(clip).start(at + Duration::from_micros(random.u64(..500_000))),
+            0 => Play::looping(clip).start(at - Duration::from_micros(random.u64(..2_000_000))),
+            1 => Play::ping_pong(clip).time(random.f64() * 5.0 - 2.0),
+            2 => Play::once(clip).start(at - Duration::from_secs(1) + Duration::from_micros(random.u64(..1_500_000))),
             3 | 4 => Play::once(clip).then(random.usize(..clips)),
             _ => return Step::SetSpeed(speed),
         };
