@@ -16,6 +16,8 @@ pub fn pressed(ui: &Ui, key: Key) -> bool {
 #[derive(Default)]
 pub struct Steering {
     by_hand: bool,
+    /// Whether the user asked to see every character.
+    whole: bool,
     /// The count and the aspect that the camera was last framed for.
     framed: Option<(usize, f32)>,
 }
@@ -23,18 +25,18 @@ pub struct Steering {
 impl Steering {
     /// For a new bake. Only another file takes the camera out of the user's hands.
     pub fn reframe(&mut self, another_file: bool) {
-        *self = Steering { by_hand: self.by_hand && !another_file, framed: None };
+        *self = Steering { by_hand: self.by_hand && !another_file, framed: None, ..*self };
     }
 
     pub fn steer(&mut self, ui: &Ui, picture: &Response, exhibit: &mut Exhibit) -> Result<()> {
         if pressed(ui, Key::A) {
-            *self = Steering::default();
+            *self = Steering { whole: true, ..Steering::default() };
         }
         let (count, aspect) = (exhibit.showcase.troupe.members.len(), picture.rect.aspect_ratio());
         exhibit.showcase.orbit.aspect = aspect;
         if !self.by_hand && self.framed.replace((count, aspect)) != Some((count, aspect)) {
             // A large crowd runs out of the picture, so that single characters can still be made out.
-            exhibit.showcase.frame_all((count as f32 / 30.0).powf(0.3).clamp(1.0, 2.1));
+            exhibit.showcase.frame_all((count as f32 / 30.0).powf(0.3).clamp(1.0, if self.whole { 1.0 } else { 2.1 }));
         }
 
         let lead = exhibit.showcase.troupe.crowd.bounds(exhibit.id(exhibit.lead()))?;

@@ -111,3 +111,19 @@ fn import_settings_that_would_spoil_the_texels_are_replaced() {
     vat(&folder, "bake a.glb --target godot").ok();
     assert_eq!(folder.read("baked/a.vat.png.import"), ours.as_bytes());
 }
+
+#[test]
+fn a_bake_keeps_edited_scenes_other_import_settings_and_files_that_are_not_its_own() {
+    let folder = baked(&stock::arm(), "--target godot");
+    let settings = String::from_utf8(folder.read("baked/a.vat.png.import")).unwrap() + "uid=\"mine\"\n";
+    folder.put("baked/a.vat.png.import", settings.replace("compress/mode=0", "compress/mode=2"));
+    folder.put("baked/a.vat.example.tscn", "mine");
+    vat(&folder, "bake a.glb --target godot").ok();
+    assert_eq!(folder.read("baked/a.vat.png.import"), settings.as_bytes());
+    vat(&folder, "bake a.glb").ok();
+    assert_eq!(folder.read("baked/a.vat.example.tscn"), b"mine");
+
+    folder.put("baked/a_vat/a.glb", "mine");
+    vat(&folder, "bake a.glb --target openvat --player bevy").fails(&["a.glb", "not from an earlier bake"]);
+    assert_eq!(folder.read("baked/a_vat/a.glb"), b"mine");
+}

@@ -1,12 +1,10 @@
 //! For Godot 4: a texture that its importer leaves alone, the import settings, and two scenes.
 
-use std::collections::HashSet;
-
 use glam::Vec3;
 
 use crate::bake::Baker;
 use crate::error::ensure;
-use crate::format::{Layout, Page, Texture, TextureFormat};
+use crate::format::{Layout, Manifest, Page, Texture, TextureFormat};
 use crate::output::Output;
 use crate::output::staging::Staging;
 use crate::{Error, Progress, Result, files, limits};
@@ -101,9 +99,27 @@ fn encode_png(pixels: &[u8], width: u32, height: u32) -> Result<Vec<u8>, png::En
 pub fn write_scenes(baker: &Baker, output: &Output, staging: &Staging) -> Result<Vec<String>> {
     let paths = paths(output);
     write_import_settings([&paths[0], &paths[1]], output, staging)?;
-    staging.write(&paths[2], crowd_scene(output).as_bytes())?;
-    staging.write(&paths[3], example_scene(&paths[2], baker.animation.bounds.size()).as_bytes())?;
+    let old = Manifest::open(output.manifest_path()).ok();
+    for (path, ours) in scenes(output, baker.animation.bounds.size()) {
+        staging.write(&path, &edited_scene(output, old.as_ref(), &path).unwrap_or(ours.into_bytes()))?;
+    }
     Ok(paths.into())
+}
+
+/// The path and the text of each scene, for a model of this size.
+fn scenes(output: &Output, size: Vec3) -> [(String, String); 2] {
+    let [.., crowd, example] = paths(output);
+    let example = (example, example_scene(&crowd, size));
+    [(crowd, crowd_scene(output)), example]
+}
+
+/// A scene's bytes, unless they are what the old bake wrote. People work in these, so a bake must not lose them.
+pub fn edited_scene(output: &Output, old: Option<&Manifest>, path: &str) -> Option<Vec<u8>> {
+    let size = old.map_or(Vec3::ZERO, |old| old.animation.bounds.size());
+    let (_, written) = scenes(output, size).into_iter().find(|(own, _)| own == path)?;
+    files::read_regular(&output.folder.join(path), limits::MANIFEST_BYTES)
+        .ok()
+        .filter(|found| found != written.as_bytes())
 }
 
 /// Writes the `.import` files of a texture and a mesh.
@@ -114,11 +130,24 @@ pub fn write_import_settings(paths: [&str; 2], output: &Output, staging: &Stagin
     Ok(())
 }
 
-/// Godot adds the resource's id and the user's own settings to this file, so one that has all of ours is kept.
+/// Godot adds the resource's id and the user's own settings to this file, so only our keys in it are set.
 fn import_settings(output: &Output, path: &str, ours: &str) -> String {
     let existing = files::read_regular(&output.folder.join(path), limits::MANIFEST_BYTES).ok();
-    let has_ours = |text: &String| ours.lines().collect::<HashSet<_>>().is_subset(&text.lines().collect());
-    existing.and_then(|bytes| String::from_utf8(bytes).ok()).filter(has_ours).unwrap_or_else(|| ours.into())
+    let Some(existing) = existing.and_then(|bytes| String::from_utf8(bytes).ok()) else { return ours.into() };
+    let mut lines: Vec<_> = existing.lines().collect();
+    let mut next = 0;
+    for line in ours.lines().filter(|line| !line.is_empty()) {
+        let key = |line: &str| line.split('=').next().unwrap_or_default().trim().to_owned();
+        match lines.iter().position(|other| key(other) == key(line)) {
+            Some(at) => (lines[at], next) = (line, at),
+            None => {
+                next = if line.starts_with('[') { lines.len() } else { next };
+                lines.insert(next, line);
+            }
+        }
+        next += 1;
+    }
+    lines.join("\n") + "\n"
 }
 
 /// A path beside the scene, which holds wherever in a project the folder is put.

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 pub use self::target::{OpenVatPlayer, Target};
 use crate::bake::Baker;
 use crate::error::ensure;
-use crate::format::{Export, Texture, TextureFormat, clip_table, is_inside};
+use crate::format::{Export, Manifest, Texture, TextureFormat, clip_table, is_inside};
 use crate::output::staging::Staging;
 use crate::output::{Output, pages};
 use crate::{BakeOptions, Progress, Result, Warning};
@@ -34,6 +34,19 @@ impl Output {
     /// Whether some target writes this file for a bake of this name alone.
     pub(crate) fn owns_export(&self, path: &str) -> bool {
         godot::paths(self).iter().chain(&openvat::paths(self)).any(|own| own == path)
+    }
+
+    /// Whether a file of the old bake is one that the user has since worked on.
+    pub(crate) fn is_edited(&self, old: Option<&Manifest>, path: &str) -> bool {
+        godot::edited_scene(self, old, path).is_some()
+    }
+
+    /// Whether a file that no bake wrote has a name that an export needs. OpenVAT's names have no `.vat.` in them.
+    pub(crate) fn is_foreign(&self, old: Option<&Manifest>, path: &str) -> bool {
+        let replaced = openvat::paths(self).iter().any(|own| own == path) && !path.ends_with(".import");
+        replaced
+            && self.folder.join(path).exists()
+            && !old.is_some_and(|old| old.exported().iter().any(|own| own == path))
     }
 
     /// The files that only a bake of this name writes with some target, and those of this target's player.

@@ -84,12 +84,15 @@ impl<'a> Staging<'a> {
             make_parent(to, name).map_err(cannot_write(to))?;
         }
         let old = Manifest::open(&path).ok();
+        if let Some((_, foreign)) = moves.iter().find(|(name, _)| self.output.is_foreign(old.as_ref(), name)) {
+            return Err(Error::WouldOverwrite(format!("{} is not from an earlier bake", foreign.display())));
+        }
         swap_in(self.folder.path(), &moves)?;
 
         // A manifest that was copied or edited can name files that are not this bake's.
         for file in old.iter().flat_map(names) {
-            if (self.output.owns_name(file) || self.output.owns_export(file)) && names(manifest).all(|new| new != file)
-            {
+            let is_ours = self.output.owns_name(file) || self.output.owns_export(file);
+            if is_ours && names(manifest).all(|new| new != file) && !self.output.is_edited(old.as_ref(), file) {
                 // The bake is whole either way.
                 _ = fs::remove_file(folder.join(file));
             }
