@@ -28,9 +28,7 @@ impl Paged {
         // GL would take one layer for a plain texture, and six for a cube.
         let dimension = Some(wgpu::TextureViewDimension::D2Array);
         let plain = gpu::texture(label, [side, side, layers], format);
-        let texture = stage
-            .device
-            .create_texture(&wgpu::TextureDescriptor { texture_binding_view_dimension: dimension, ..plain });
+        let texture = stage.texture(wgpu::TextureDescriptor { texture_binding_view_dimension: dimension, ..plain });
         let page = (side * side) as usize;
         let write = |layer: usize, texels: &[T]| {
             let size = [side, side, (texels.len() / page) as u32];

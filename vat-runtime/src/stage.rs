@@ -26,6 +26,8 @@ pub struct Stage {
     pub(crate) clock: wgpu::Buffer,
     /// Whether culling is done by compute shaders.
     pub(crate) computes: bool,
+    /// Whether the decoder reads storage textures, which take a quarter off a software adapter's time.
+    stores: bool,
     #[cfg(feature = "culling")]
     pub(crate) kernels: Arc<std::sync::OnceLock<crate::culling::Kernels>>,
     layout: wgpu::BindGroupLayout,
@@ -42,16 +44,26 @@ impl Stage {
 
     /// A stage for a game with its own shaders.
     pub fn with_options(device: &wgpu::Device, queue: &wgpu::Queue, options: StageOptions) -> Stage {
+        use wgpu::TextureFormat::{Rgba16Uint, Rgba32Uint};
         use wgpu::TextureViewDimension::{D2, D2Array};
-        let words = |dimension| gpu::texture_binding(wgpu::TextureSampleType::Uint, dimension);
-        let bindings = [gpu::UNIFORM, gpu::UNIFORM, words(D2Array), words(D2Array), words(D2), words(D2), words(D2)];
-        let limits = device.limits();
+        let (limits, adapter) = (device.limits(), device.adapter_info());
+        let stores = (adapter.device_type, adapter.backend) == (wgpu::DeviceType::Cpu, wgpu::Backend::Vulkan)
+            && limits.max_storage_textures_in_vertex_stage >= 4;
+        let sampled = |dimension| gpu::texture_binding(wgpu::TextureSampleType::Uint, dimension);
+        let access = wgpu::StorageTextureAccess::ReadOnly;
+        let words = |(format, view_dimension)| match stores {
+            true => wgpu::BindingType::StorageTexture { access, format, view_dimension },
+            false => sampled(view_dimension),
+        };
+        let textures = [(Rgba16Uint, D2Array), (Rgba32Uint, D2Array), (Rgba32Uint, D2), (Rgba32Uint, D2)].map(words);
+        let bindings = [gpu::UNIFORM; 2].into_iter().chain(textures).chain([sampled(D2)]);
         let computes = cfg!(feature = "culling")
             && limits.max_compute_invocations_per_workgroup >= 64
             && limits.max_storage_buffers_per_shader_stage >= 4;
         let compute = if computes { wgpu::ShaderStages::COMPUTE } else { wgpu::ShaderStages::NONE };
         Stage {
             computes,
+            stores,
             #[cfg(feature = "culling")]
             kernels: Arc::default(),
             device: device.clone(),
@@ -88,8 +100,15 @@ impl Stage {
 
     pub(crate) fn wgsl_at(&self, group: u32) -> String {
         let previous = if self.options.motion_vectors { include_str!("shaders/previous.wgsl") } else { "" };
-        let parts = [include_str!("shaders/playback.wgsl"), include_str!("shaders/decode.wgsl"), previous];
+        let textures = if self.stores { include_str!("shaders/stored.wgsl") } else { include_str!("shaders/sampled.wgsl") };
+        let parts = [include_str!("shaders/playback.wgsl"), textures, include_str!("shaders/decode.wgsl"), previous];
         format!("const VAT_GROUP = {group};\n{}", parts.join("\n"))
+    }
+
+    /// A texture that the decoder reads.
+    pub(crate) fn texture(&self, mut descriptor: wgpu::TextureDescriptor) -> wgpu::Texture {
+        descriptor.usage.set(wgpu::TextureUsages::STORAGE_BINDING, self.stores);
+        self.device.create_texture(&descriptor)
     }
 
     /// The layout of the decoder's bind group. It is the same for every model.

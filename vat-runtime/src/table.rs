@@ -46,8 +46,7 @@ impl<T: Pod> Table<T> {
 
     fn allocate(stage: &Stage, label: &str, lines: usize) -> wgpu::TextureView {
         let size = [(LINE * size_of::<T>() / TEXEL_BYTES) as u32, lines as u32, 1];
-        let texture = stage.device.create_texture(&gpu::texture(label, size, wgpu::TextureFormat::Rgba32Uint));
-        texture.create_view(&Default::default())
+        stage.texture(gpu::texture(label, size, wgpu::TextureFormat::Rgba32Uint)).create_view(&Default::default())
     }
 
     /// Gives a value to a new instance, whose number is a free one or the next. It is its own past.

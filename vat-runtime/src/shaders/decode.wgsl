@@ -17,12 +17,14 @@ struct VatPose {
 
 // The vertex in the world.
 fn vat_world(vertex: VatVertex) -> VatPose {
-    return vat_moved(vat_transform(vertex.instance), vat_local(vertex));
+    let local = vat_animate(vertex.column, vat_entry(vertex.instance), vat_clock.xy);
+    return vat_moved(vat_transform(vertex.instance), local);
 }
 
 // The vertex in the model's space.
 fn vat_local(vertex: VatVertex) -> VatPose {
-    return vat_animate(vertex.column, vat_entry(vertex.instance), vat_clock.xy);
+    let local = vat_animate(vertex.column, vat_entry(vertex.instance), vat_clock.xy);
+    return VatPose(local.position, vat_unit(local.normal));
 }
 
 // The rows of an instance's transform: a point moves as `vec4f(point, 1.0) * transform`.
@@ -67,18 +69,14 @@ struct VatModel {
 // This frame's ticks in xy, and the last one's in zw.
 @group(VAT_GROUP) @binding(0) var<uniform> vat_clock: vec4u;
 @group(VAT_GROUP) @binding(1) var<uniform> vat_model: VatModel;
-@group(VAT_GROUP) @binding(2) var vat_texels: texture_2d_array<u32>;
-@group(VAT_GROUP) @binding(3) var vat_constants: texture_2d_array<u32>;
-@group(VAT_GROUP) @binding(4) var vat_transforms: texture_2d<u32>;
-@group(VAT_GROUP) @binding(5) var vat_playheads: texture_2d<u32>;
 @group(VAT_GROUP) @binding(6) var vat_looks: texture_2d<u32>;
 
-// Two rows of a clip, how to mix them, and the box that their positions are fractions of.
+// Two rows of a clip, how to mix them, and the grid that their positions lie on.
 struct VatFrame {
     rows: vec2u,
     weight: f32,
     min: vec3f,
-    size: vec3f,
+    step: vec3f,
 }
 
 fn vat_has(feature: u32) -> bool {
@@ -95,21 +93,19 @@ fn vat_address(index: u32, shift: u32) -> vec3u {
 }
 
 fn vat_texel(row: u32, column: u32) -> vec4u {
-    let at = vat_address(row * vat_model.columns + column, vat_model.texel_shift);
-    return textureLoad(vat_texels, at.xy, at.z, 0);
+    return vat_load_texel(vat_address(row * vat_model.columns + column, vat_model.texel_shift));
 }
 
 fn vat_constant(index: u32) -> vec4u {
-    let at = vat_address(index, vat_model.constant_shift);
-    return textureLoad(vat_constants, at.xy, at.z, 0);
+    return vat_load_constant(vat_address(index, vat_model.constant_shift));
 }
 
 fn vat_transform_at(entry: vec2u) -> mat3x4f {
     let at = entry * vec2u(3u, 1u);
     return mat3x4f(
-        bitcast<vec4f>(textureLoad(vat_transforms, at, 0)),
-        bitcast<vec4f>(textureLoad(vat_transforms, at + vec2u(1u, 0u), 0)),
-        bitcast<vec4f>(textureLoad(vat_transforms, at + vec2u(2u, 0u), 0)),
+        bitcast<vec4f>(vat_load_transform(at)),
+        bitcast<vec4f>(vat_load_transform(at + vec2u(1u, 0u))),
+        bitcast<vec4f>(vat_load_transform(at + vec2u(2u, 0u))),
     );
 }
 
@@ -128,11 +124,13 @@ fn vat_moved(by: mat3x4f, pose: VatPose) -> VatPose {
     return VatPose(vec4f(pose.position, 1.0) * by, vat_turn_normal(by[0].xyz, by[1].xyz, by[2].xyz, pose.normal));
 }
 
-fn vat_unpack_normal(packed: u32) -> vec3f {
-    let square = (vec2f(vec2u(packed >> 8u, packed & 255u)) - 128.0) / 127.0;
-    let z = 1.0 - abs(square.x) - abs(square.y);
+// A normal of this length.
+fn vat_unpack_normal(packed: u32, length: f32) -> vec3f {
+    let square = vec2f(vec2i(vec2u(packed >> 8u, packed & 255u)) - 128);
+    let z = 127.0 - abs(square.x) - abs(square.y);
     let fold = vec2f(max(-z, 0.0));
-    return normalize(vec3f(square + select(-fold, fold, square < vec2f()), z));
+    let normal = vec3f(square + select(-fold, fold, square < vec2f()), z);
+    return normal * (length * inverseSqrt(dot(normal, normal)));
 }
 
 fn vat_frame(clip: u32, phase: u32) -> VatFrame {
@@ -141,7 +139,8 @@ fn vat_frame(clip: u32, phase: u32) -> VatFrame {
     let intervals = size.w;
     let row = low.w + vat_multiply_high(phase, intervals);
     let rows = vec2u(row, row + min(intervals, 1u));
-    var frame = VatFrame(rows, f32(phase * intervals) / VAT_LAP, bitcast<vec3f>(low.xyz), bitcast<vec3f>(size.xyz));
+    let step = bitcast<vec3f>(size.xyz) * (1.0 / 65535.0);
+    var frame = VatFrame(rows, f32((phase * intervals) >> 8u) / 16777216.0, bitcast<vec3f>(low.xyz), step);
     if vat_has(VAT_JUMPS) {
         var spans = vat_constant(clip * 3u + 2u).xy;
         while spans.x < spans.y {
@@ -162,8 +161,8 @@ fn vat_frame(clip: u32, phase: u32) -> VatFrame {
 fn vat_vertex(frame: VatFrame, column: u32) -> VatPose {
     let a = vat_texel(frame.rows.x, column);
     let b = vat_texel(frame.rows.y, column);
-    let position = frame.min + mix(vec3f(a.xyz), vec3f(b.xyz), frame.weight) / 65535.0 * frame.size;
-    return VatPose(position, vat_unit(mix(vat_unpack_normal(a.w), vat_unpack_normal(b.w), frame.weight)));
+    let position = frame.min + (vec3f(a.xyz) + vec3f(vec3i(b.xyz - a.xyz)) * frame.weight) * frame.step;
+    return VatPose(position, vat_unpack_normal(a.w, 1.0 - frame.weight) + vat_unpack_normal(b.w, frame.weight));
 }
 
 fn vat_mixed_texel(frame: VatFrame, column: u32) -> vec4f {
@@ -171,7 +170,7 @@ fn vat_mixed_texel(frame: VatFrame, column: u32) -> vec4f {
 }
 
 fn vat_signed(texel: vec4f) -> vec4f {
-    return (texel - 32768.0) / 32767.0;
+    return (texel - 32768.0) * (1.0 / 32767.0);
 }
 
 fn vat_skinned(frame: VatFrame, column: u32) -> VatPose {
@@ -197,7 +196,7 @@ fn vat_skinned(frame: VatFrame, column: u32) -> VatPose {
         let z = vat_mixed_texel(frame, influence.x + 2u);
         let weight = bitcast<f32>(influence.y);
         let rows = mat3x3f(vat_signed(x).xyz, vat_signed(y).xyz, vat_signed(z).xyz) * (bone.w * weight);
-        let translation = frame.min + vec3f(x.w, y.w, z.w) / 65535.0 * frame.size;
+        let translation = frame.min + vec3f(x.w, y.w, z.w) * frame.step;
         position += (rest.position - bone.xyz) * rows + translation * weight;
         linear += rows;
         at += 2u;
@@ -212,17 +211,17 @@ fn vat_socket_row(frame: VatFrame, row: u32) -> vec4f {
 }
 
 fn vat_attached(frame: VatFrame, column: u32) -> VatPose {
-    let still = vat_vertex(VatFrame(vec2u(), 0.0, vat_model.still_min.xyz, vat_model.still_size.xyz), column);
+    let still = vat_vertex(VatFrame(vec2u(), 0.0, vat_model.still_min.xyz, vat_model.still_size.xyz / 65535.0), column);
     let socket = mat3x4f(vat_socket_row(frame, 0u), vat_socket_row(frame, 1u), vat_socket_row(frame, 2u));
     return vat_moved(socket, vat_moved(vat_model.offset, still));
 }
 
 fn vat_playhead_at(entry: vec2u, index: u32, now: vec2u) -> VatPlayhead {
     let at = vec2u(entry.x * 6u + index * 2u, entry.y);
-    return vat_playhead(textureLoad(vat_playheads, at, 0), textureLoad(vat_playheads, at + vec2u(1u, 0u), 0), now);
+    return vat_playhead(vat_load_playhead(at), vat_load_playhead(at + vec2u(1u, 0u)), now);
 }
 
-// An instance that is not in a crossfade leaves this loop after one turn.
+// An instance that is not in a crossfade leaves this loop after one turn. The normal has any length.
 fn vat_animate(column: u32, entry: vec2u, now: vec2u) -> VatPose {
     var sum = VatPose();
     var left = 1.0;
@@ -246,5 +245,5 @@ fn vat_animate(column: u32, entry: vec2u, now: vec2u) -> VatPose {
         index += 1u;
         if left <= 0.0 || index == 3u { break; }
     }
-    return VatPose(sum.position, vat_unit(sum.normal));
+    return sum;
 }
