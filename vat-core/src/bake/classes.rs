@@ -5,6 +5,8 @@ use std::hash::{BuildHasher, Hasher};
 use foldhash::fast::{FoldHasher, RandomState};
 use hashbrown::HashTable;
 
+use crate::format::Lists;
+
 /// Which of a list of items are the same.
 pub struct Classes {
     /// Each item's class. Classes are numbered as they first appear.
@@ -31,4 +33,18 @@ pub fn classify(count: usize, hash: impl Fn(usize, &mut FoldHasher), same: impl 
         class
     };
     Classes { of_item: (0..count).map(classify_item).collect(), first }
+}
+
+/// A list for each key below `keys`, with its items in their order: a counting sort.
+pub fn group_by(items: impl Iterator<Item = u32> + Clone, keys: usize, key: impl Fn(u32) -> u32) -> Lists<u32> {
+    let mut starts = vec![0u32; keys + 1];
+    items.clone().for_each(|item| starts[key(item) as usize + 1] += 1);
+    (0..keys).for_each(|key| starts[key + 1] += starts[key]);
+    let (mut sorted, mut next) = (vec![0; starts[keys] as usize], starts.clone());
+    for item in items {
+        let place = &mut next[key(item) as usize];
+        sorted[*place as usize] = item;
+        *place += 1;
+    }
+    Lists { starts, items: sorted }
 }

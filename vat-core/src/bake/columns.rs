@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::classes::classify;
+use super::classes::{classify, group_by};
 use crate::format::Skinning;
 
 pub struct Columns {
@@ -54,9 +54,8 @@ impl Columns {
 
         let point_of = |column: u32| point(columns.first[column as usize] as usize);
         let group_of = |column: u32| groups.of_item[point_of(column) as usize];
-        let by_point =
-            counting_sort(&(0..columns.first.len() as u32).collect::<Vec<_>>(), points.first.len(), point_of);
-        let order = counting_sort(&by_point, groups.first.len(), group_of);
+        let by_point = group_by(0..columns.first.len() as u32, points.first.len(), point_of).items;
+        let order = group_by(by_point.iter().copied(), groups.first.len(), group_of).items;
 
         let mut welded = Columns {
             skinning: Skinning::with_capacity(order.len(), influences.items.len(), morphs.items.len()),
@@ -90,18 +89,4 @@ impl Columns {
 /// Adding zero turns -0 into 0, so that equal vectors hash alike.
 fn bits(vector: Vec3) -> (u32, u32, u32) {
     (vector + 0.0).to_array().map(f32::to_bits).into()
-}
-
-/// A stable sort by a key that is below `keys`.
-fn counting_sort(items: &[u32], keys: usize, key: impl Fn(u32) -> u32) -> Vec<u32> {
-    let mut next = vec![0u32; keys + 1];
-    items.iter().for_each(|&item| next[key(item) as usize + 1] += 1);
-    (0..keys).for_each(|key| next[key + 1] += next[key]);
-    let mut sorted = vec![0; items.len()];
-    for &item in items {
-        let place = &mut next[key(item) as usize];
-        sorted[*place as usize] = item;
-        *place += 1;
-    }
-    sorted
 }

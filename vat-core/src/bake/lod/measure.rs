@@ -1,85 +1,113 @@
 //! The error of levels of detail in every row of a bake, and not just in the poses that they were made from.
 
+use std::ops::Range;
+
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
-use glam::Vec3;
 use rayon::prelude::*;
 
 use super::super::kernel::{self, Sink};
 use super::super::model::Model;
+use super::mend::Level;
+use super::surface::Shape;
 use crate::Result;
 use crate::animate::lanes::{Floats, Matrix, Vector, splat};
 use crate::animate::{Moment, Poses, Sampler};
 use crate::progress::Stage;
 
-/// A removed point, and the spot on a level's triangle that stands in for it. Points are given as columns.
-#[derive(Clone, Copy)]
-pub struct StandIn {
-    pub column: u32,
-    pub corners: [u32; 3],
-    pub shares: [f32; 2],
+/// A removed point and the corners of its host, with the shares of the host's sides that give its spot.
+struct StandIn {
+    points: [u32; 4],
+    shares: [f32; 2],
 }
 
-/// The farthest that each point gets from its stand-in.
-pub fn distances(model: &Model, moments: &[Moment], stand_ins: &[StandIn], stage: &Stage) -> Result<Vec<f32>> {
-    let skinning = &model.columns.skinning;
-    let only_bone = |column: u32| match (skinning.influences.get(column as usize), skinning.morphs.get(column as usize))
-    {
+/// Fills in the distances that the levels lack.
+pub fn measure(model: &Model, moments: &[Moment], shape: &Shape, levels: &mut [Level], stage: &Stage) -> Result<()> {
+    let (skinning, topology) = (&model.columns.skinning, shape.topology);
+    let column = |point: u32| topology.columns(point).start;
+    let only_bone = |point: u32| match (skinning.influences.get(column(point)), skinning.morphs.get(column(point))) {
         ([only], []) => Some(only.bone as usize),
         _ => None,
     };
-    // On one bone, a distance changes only as much as the bone stretches.
-    let rigid = |own: &StandIn| only_bone(own.column).filter(|&bone| own.corners.map(only_bone) == [Some(bone); 3]);
-    let bones: Vec<_> = stand_ins.iter().map(rigid).collect();
-    let bending: Vec<_> =
-        stand_ins.iter().zip(&bones).filter(|(_, bone)| bone.is_none()).map(|(own, _)| *own).collect();
-
-    // The squares of each bone's stretch, and then of each bending distance.
-    let nothing = || vec![0f32; model.bones.len() + bending.len()];
-    let tasks =
-        moments.par_chunks(4 * model.task_rows(model.columns.len())).try_fold(nothing, |mut largest, moments| {
-            dispatch!(model.level, simd => raise(simd, model, moments, &bending, &mut largest));
-            stage.advance(0).map(|()| largest)
-        });
-    let largest = tasks.try_reduce(nothing, |a, b| Ok(a.into_iter().zip(b).map(|(a, b)| a.max(b)).collect()))?;
-
-    let (stretches, mut bent) = (&largest[..model.bones.len()], largest[model.bones.len()..].iter());
-    let distance = |(own, bone): (&StandIn, Option<usize>)| match bone {
-        Some(bone) => {
-            let [a, b, c] = own.corners.map(|column| skinning.positions[column as usize]);
-            let miss = skinning.positions[own.column as usize] - a - (b - a) * own.shares[0] - (c - a) * own.shares[1];
-            miss.length() * stretches[bone].sqrt()
+    // Each distance that is wanted, as a length times the root of one of the squares that `raise` finds.
+    let (mut wanted, mut bending) = (Vec::new(), Vec::new());
+    for Level { triangles, guests, distances } in levels {
+        for (guest, distance) in guests.iter().zip(distances).filter(|(_, distance)| distance.is_nan()) {
+            let ([a, b, c], shares) = (triangles[guest.host as usize].points, guest.shares);
+            let points = [shape.point(guest), a, b, c];
+            // On one bone, a distance changes only as much as the bone stretches.
+            if let Some(bone) = only_bone(points[0]).filter(|&bone| [a, b, c].map(only_bone) == [Some(bone); 3]) {
+                let [own, a, b, c] = points.map(|point| skinning.positions[column(point)]);
+                *distance = (own - a - (b - a) * shares[0] - (c - a) * shares[1]).length();
+                wanted.push((distance, bone));
+            } else {
+                *distance = 1.0;
+                wanted.push((distance, model.bones.len() + bending.len()));
+                bending.push(StandIn { points, shares });
+            }
         }
-        None => bent.next().map_or(0.0, |squared| squared.sqrt()),
-    };
-    Ok(stand_ins.iter().zip(bones).map(distance).collect())
+    }
+    if wanted.is_empty() {
+        return Ok(());
+    }
+
+    let runs = renumber(shape, &mut bending);
+    let nothing = || vec![0f32; model.bones.len() + bending.len()];
+    let tasks = moments.par_chunks(8 * model.task_rows(bending.len())).map(|moments| {
+        let mut largest = nothing();
+        dispatch!(model.level, simd => raise(simd, model, moments, &runs, &bending, &mut largest));
+        stage.advance(0).map(|()| largest)
+    });
+    let largest = tasks.try_reduce(nothing, |a, b| Ok(a.into_iter().zip(b).map(|(a, b)| a.max(b)).collect()))?;
+    wanted.into_iter().for_each(|(distance, square)| *distance *= largest[square].sqrt());
+    Ok(())
 }
 
+/// Numbers only the points that are used, and gives the runs of columns that hold those.
+fn renumber(shape: &Shape, stand_ins: &mut [StandIn]) -> Vec<Range<usize>> {
+    let (mut numbers, mut runs) = (vec![None; shape.positions.len()], Vec::<Range<usize>>::new());
+    stand_ins.iter().flat_map(|own| own.points).for_each(|point| numbers[point as usize] = Some(0));
+    for (next, (point, number)) in (0..).zip((0..).zip(&mut numbers).filter(|(_, number)| number.is_some())) {
+        *number = Some(next);
+        let columns = shape.topology.columns(point);
+        let start = runs.pop_if(|run| run.end == columns.start).map_or(columns.start, |run| run.start);
+        runs.push(start..columns.end);
+    }
+    stand_ins.iter_mut().for_each(|own| own.points = own.points.map(|point| numbers[point as usize].unwrap_or(0)));
+    runs
+}
+
+/// Raises the squares of each bone's stretch, and then of each bending distance, to the most that they reach.
 #[inline(always)]
-fn raise<S: Simd>(simd: S, model: &Model, moments: &[Moment], bending: &[StandIn], largest: &mut [f32]) {
+fn raise<S: Simd>(
+    simd: S,
+    model: &Model,
+    moments: &[Moment],
+    runs: &[Range<usize>],
+    bending: &[StandIn],
+    largest: &mut [f32],
+) {
     let (mut sampler, mut poses) = (Sampler::new(simd, &model.rig), Poses::default());
-    let columns = if bending.is_empty() { 0 } else { model.columns.len() };
-    let mut positions = Positions(vec![Vector::splat(simd, Vec3::ZERO); columns]);
-    let mut lanes = vec![splat(simd, 0.0); largest.len()];
+    let mut positions = Positions(Vec::with_capacity(runs.iter().map(Range::len).sum()));
+    let (stretches, distances) = largest.split_at_mut(model.bones.len());
     for block in moments.chunks(Floats::<S>::LEN) {
         // Spare lanes repeat a row, since the rest pose may be one that no clip shows.
         let block: Vec<_> = block.iter().copied().cycle().take(Floats::<S>::LEN).collect();
         sampler.pose(&block, &model.bones, &mut poses);
-        kernel::skin(simd, &model.columns, 0..columns, &poses, &mut positions);
-        let (stretches, distances) = lanes.split_at_mut(model.bones.len());
-        for (largest, bone) in stretches.iter_mut().zip(&poses.bones) {
-            *largest = largest.max(squared_stretch(bone));
+        positions.0.clear();
+        for run in runs {
+            kernel::skin(simd, &model.columns, run.clone(), &poses, &mut positions);
         }
-        for (largest, StandIn { column, corners: [a, b, c], shares: [s, t] }) in distances.iter_mut().zip(bending) {
+        for (largest, bone) in stretches.iter_mut().zip(&poses.bones) {
+            *largest = squared_stretch(bone).max(*largest).reduce_max();
+        }
+        for (largest, StandIn { points: [own, a, b, c], shares: [s, t] }) in distances.iter_mut().zip(bending) {
             let origin = positions.0[*a as usize];
             let spot = (positions.0[*b as usize] - origin).scaled(splat(simd, *s))
                 + (positions.0[*c as usize] - origin).scaled(splat(simd, *t));
-            let miss = positions.0[*column as usize] - origin - spot;
-            *largest = largest.max(miss.dot(miss));
+            let miss = positions.0[*own as usize] - origin - spot;
+            *largest = miss.dot(miss).max(*largest).reduce_max();
         }
-    }
-    for (largest, lanes) in largest.iter_mut().zip(lanes) {
-        *largest = largest.max(lanes.reduce_max());
     }
 }
 
@@ -96,7 +124,7 @@ impl<S: Simd> Sink<S> for Positions<S> {
     const NORMALS: bool = false;
 
     #[inline(always)]
-    fn point(&mut self, column: usize, position: Vector<S>) {
-        self.0[column] = position;
+    fn point(&mut self, _: usize, position: Vector<S>) {
+        self.0.push(position);
     }
 }

@@ -1,25 +1,27 @@
 //! Levels of detail: shorter index lists over the same columns, each with its error over all clips.
 
+mod chains;
 mod collapse;
+mod indexer;
 mod measure;
+mod mend;
+mod pieces;
 mod posed;
 mod poses;
+mod surface;
 mod topology;
 
 use fearless_simd::dispatch;
-use foldhash::{HashMap, HashSet};
-use glam::Vec3;
 
-use self::collapse::{Simplifier, Triangle};
-use self::measure::StandIn;
-use self::posed::{Patch, Posed};
+use self::indexer::Indexer;
+use self::mend::Level;
+use self::surface::Shape;
 use self::topology::Topology;
-use super::mesh::cache_order;
 use super::model::Model;
+use crate::Result;
 use crate::animate::Moment;
-use crate::format::{Bounds, Lod, Mesh, Pose};
+use crate::format::{Lod, Mesh, Pose};
 use crate::progress::Stage;
-use crate::{Error, Result};
 
 /// The tolerances of the first and last levels, as shares of the model's longest side. The first is a pixel when
 /// the model is 125 pixels high, and the last when it is 12. Past that, limbs shrink to slivers and a crowd thins out.
@@ -29,17 +31,10 @@ const COARSEST: f32 = 0.08;
 const FEWEST_TRIANGLES: usize = 32;
 /// A level must have at most this share of the triangles of the one before.
 const WORTHWHILE: f32 = 0.8;
-/// Points that stray this many tolerances in some row were misjudged by the chosen poses.
-const MISJUDGED: f32 = 1.5;
-/// Then the levels are made again, keeping every point that strayed this many.
-const STRAYED: f32 = 1.1;
-
-/// One level, before it is turned into indices.
-struct Level {
-    triangles: Vec<Triangle>,
-    stand_ins: Vec<StandIn>,
-    error: f32,
-}
+/// A point that strays this many tolerances in some row is put back. Of thousands, a few dozen do.
+const STRAYED: f32 = 1.05;
+/// Putting a point back moves the spots round it, and a few of those may stray in turn.
+const MENDINGS: usize = 6;
 
 /// Adds up to `count` levels to the mesh. `rounding` is the most that storing moves a vertex.
 pub fn add_levels(
@@ -54,145 +49,43 @@ pub fn add_levels(
     if count == 0 || mesh.triangle_count() <= FEWEST_TRIANGLES {
         return Ok(Vec::new());
     }
-    let (topology, mut poses) = (Topology::new(mesh, &model.columns.new_point), Vec::new());
-    model.poses(&poses::pick(model, moments), 0..model.columns.len(), &mut poses);
-    let bounds: Vec<_> = poses.iter().map(|pose| Bounds::around(pose.positions.iter().copied())).collect();
-    let size = bounds.iter().map(|bounds| bounds.size().max_element()).fold(0.0, f32::max);
-    if !size.is_normal() {
-        return Ok(Vec::new());
-    }
-    // Near the origin and of unit size, where 32-bit quadrics are exact enough.
-    let place =
-        |&column: &u32| Posed::new(|pose| (poses[pose].positions[column as usize] - bounds[pose].centre()) / size);
-    let positions: Vec<_> = topology.point_columns[..topology.points()].iter().map(place).collect();
+    let (topology, picked) = (Topology::new(mesh, &model.columns.new_point), poses::pick(model, moments));
+    let Some((positions, size)) = poses::points(model, &picked, topology.points()) else { return Ok(Vec::new()) };
     let tolerance = |level: u32| match count {
         1 => (FINEST * COARSEST).sqrt(),
         _ => FINEST * libm::powf(COARSEST / FINEST, level as f32 / (count - 1) as f32),
     };
-    let tolerances: Vec<_> = (0..count).map(tolerance).collect();
 
-    // For each column, the number of levels that must keep it.
-    let mut pinned = vec![0; model.columns.len()];
-    let attempt = |pinned: &mut [usize]| -> Result<(Vec<Level>, bool)> {
-        let mut levels = dispatch!(model.level, _ => simplify(&topology, &positions, &tolerances, pinned, stage))?;
-        let stand_ins: Vec<_> = levels.iter().flat_map(|level| &level.stand_ins).copied().collect();
-        let (mut distances, mut misjudged) =
-            (measure::distances(model, moments, &stand_ins, stage)?.into_iter(), false);
-        for (number, (level, tolerance)) in levels.iter_mut().zip(&tolerances).enumerate() {
-            for (stand_in, distance) in level.stand_ins.iter().zip(distances.by_ref()) {
-                level.error = level.error.max(distance);
-                misjudged |= distance > MISJUDGED * tolerance * size;
-                if distance > STRAYED * tolerance * size {
-                    pinned[stand_in.column as usize] = pinned[stand_in.column as usize].max(number + 1);
-                }
-            }
+    let (shape, mut surface) = dispatch!(model.level, _ => Shape::new(&topology, &positions));
+    let (mut levels, mut limits, mut previous) = (Vec::new(), Vec::new(), mesh.triangle_count());
+    for tolerance in (0..count).map(tolerance) {
+        if previous <= FEWEST_TRIANGLES {
+            break;
         }
-        Ok((levels, misjudged))
-    };
-    // A third attempt would draw up to a sixth fewer triangles, for half as much time again.
-    let (mut levels, misjudged) = attempt(&mut pinned)?;
-    if misjudged {
-        let pairs = levels.iter_mut().zip(attempt(&mut pinned)?.0);
-        pairs.filter(|(first, second)| second.error < first.error).for_each(|(first, second)| *first = second);
+        surface = pieces::simplify(model.level, &shape, surface, tolerance, stage)?;
+        if surface.triangles.len() as f32 <= WORTHWHILE * previous as f32 {
+            previous = surface.triangles.len();
+            let (triangles, mut guests) = (surface.triangles.clone(), surface.guests.clone());
+            shape.thin(&mut guests, f32::INFINITY);
+            levels.push(Level { triangles, distances: vec![f32::NAN; guests.len()], guests });
+            limits.push(STRAYED * tolerance * size);
+        }
+    }
+    measure::measure(model, moments, &shape, &mut levels, stage)?;
+    for _ in 0..MENDINGS {
+        levels.iter_mut().zip(&limits).for_each(|(level, &limit)| level.mend(&shape, limit));
+        measure::measure(model, moments, &shape, &mut levels, stage)?;
     }
 
-    let mut indexer = Indexer::new(&topology, &positions, &poses[0].normals, base, mesh);
-    let (mut lods, mut previous) = (Vec::<Lod>::new(), mesh.triangle_count());
-    for level in levels {
-        if previous > FEWEST_TRIANGLES && level.triangles.len() as f32 <= WORTHWHILE * previous as f32 {
-            previous = indexer.add(mesh, &level.triangles);
+    let first = model.pose(picked[0])?;
+    let (mut indexer, mut lods) = (Indexer::new(&shape, &first, base, mesh), Vec::<Lod>::new());
+    for Level { triangles, distances, .. } in levels {
+        let finer = lods.last().copied().unwrap_or(Lod { error: 0.0, triangles: mesh.triangle_count() as u32 });
+        if triangles.len() < finer.triangles as usize {
             // Both the point and the triangle that stands in for it are rounded.
-            let error = (level.error + 2.0 * rounding).max(lods.last().map_or(0.0, |finer| finer.error));
-            lods.push(Lod { error, triangles: previous as u32 });
+            let error = (distances.into_iter().fold(0.0, f32::max) + 2.0 * rounding).max(finer.error);
+            lods.push(Lod { error, triangles: indexer.add(mesh, &triangles) as u32 });
         }
     }
     Ok(lods)
-}
-
-#[inline(always)]
-fn simplify(
-    topology: &Topology,
-    positions: &[Posed],
-    tolerances: &[f32],
-    pinned: &[usize],
-    stage: &Stage,
-) -> Result<Vec<Level>> {
-    let column = |point: u32| topology.point_columns[point as usize];
-    let mut simplifier = Simplifier::new(topology, positions);
-    let mut levels = Vec::new();
-    for (number, &tolerance) in tolerances.iter().enumerate() {
-        let is_pinned = |point: u32| pinned[column(point) as usize] > number;
-        if simplifier.simplify(tolerance, is_pinned, || stage.advance(0).is_err()).is_break() {
-            return Err(Error::Cancelled);
-        }
-        let mut level = Level { triangles: Vec::new(), stand_ins: Vec::new(), error: 0.0 };
-        // One stand-in for a point is enough to bound its distance.
-        let mut seen = vec![false; topology.points()];
-        for (triangle, guests) in simplifier.level() {
-            level.triangles.push(triangle);
-            for guest in guests {
-                let point = topology.sites[guest.site as usize].point;
-                if !std::mem::replace(&mut seen[point as usize], true) {
-                    let (column, corners) = (column(point), triangle.points.map(column));
-                    level.stand_ins.push(StandIn { column, corners, shares: guest.shares });
-                }
-            }
-        }
-        levels.push(level);
-    }
-    Ok(levels)
-}
-
-/// Turns triangles of points and sites into indices, adding a vertex where none has that column and look.
-struct Indexer<'a> {
-    topology: &'a Topology,
-    positions: &'a [Posed],
-    /// For each column, in the first of the poses.
-    normals: &'a [Vec3],
-    base: &'a Pose,
-    /// By column and site.
-    vertices: HashMap<(u32, u32), u32>,
-}
-
-impl<'a> Indexer<'a> {
-    fn new(topology: &'a Topology, positions: &'a [Posed], normals: &'a [Vec3], base: &'a Pose, mesh: &Mesh) -> Self {
-        let primitives = mesh.primitives.iter().zip(&topology.site_of_vertex);
-        let mut vertices = HashMap::with_capacity_and_hasher(mesh.vertex_count(), Default::default());
-        vertices.extend(
-            primitives.flat_map(|(own, sites)| own.columns.iter().copied().zip(sites.iter().copied()).zip(0..)),
-        );
-        Indexer { topology, positions, normals, base, vertices }
-    }
-
-    /// Returns the number of triangles.
-    fn add(&mut self, mesh: &mut Mesh, triangles: &[Triangle]) -> usize {
-        /// More than any point has, short of the tip of a cone.
-        const NORMALS: usize = 32;
-        let (mut lists, mut seen) = (vec![Vec::new(); mesh.primitives.len()], HashSet::default());
-        for &Triangle { points, sites, .. } in triangles {
-            let number = self.topology.sites[sites[0] as usize].primitive as usize;
-            // Collapsing a thin part folds triangles onto each other.
-            let first = (0..3).min_by_key(|&corner| points[corner]).unwrap_or(0);
-            if !seen.insert((number, [0, 1, 2].map(|corner| points[(first + corner) % 3]))) {
-                continue;
-            }
-            let facing = Patch::new(points.map(|point| &self.positions[point as usize])).normal().at(0);
-            for (point, site) in points.into_iter().zip(sites) {
-                let columns =
-                    self.topology.point_columns[point as usize]..self.topology.point_columns[point as usize + 1];
-                let fit = |&column: &u32| match self.normals[column as usize] {
-                    Vec3::ZERO => f32::MIN,
-                    normal => normal.dot(facing),
-                };
-                let column = columns.take(NORMALS).max_by(|a, b| fit(a).total_cmp(&fit(b))).unwrap_or(0);
-                let like = self.topology.sites[site as usize].vertex as usize;
-                let add = || super::mesh::add_vertex(&mut mesh.primitives[number], like, column, self.base);
-                lists[number].push(*self.vertices.entry((column, site)).or_insert_with(add));
-            }
-        }
-        for (primitive, list) in mesh.primitives.iter_mut().zip(lists) {
-            primitive.lods.push(cache_order(list, primitive.columns.len()));
-        }
-        seen.len()
-    }
 }

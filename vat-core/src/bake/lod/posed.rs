@@ -1,9 +1,10 @@
 //! Geometry in several poses at once, so that what is judged is the animation and not one pose of it.
 
 use std::array::from_fn;
+use std::hint::select_unpredictable;
 use std::ops::{Add, Mul, Sub};
 
-use glam::Vec3;
+use glam::{Vec3, Vec4, vec4};
 
 /// The poses that simplification looks at.
 pub const POSES: usize = 8;
@@ -15,7 +16,7 @@ pub struct Each(pub [f32; POSES]);
 
 /// A point or direction in each pose.
 #[derive(Clone, Copy, Default)]
-pub struct Posed([Each; 3]);
+pub struct Posed(pub [Each; 3]);
 
 macro_rules! operator {
     ($name:ident, $method:ident) => {
@@ -64,9 +65,9 @@ impl Sub for Posed {
 }
 
 impl Posed {
-    pub fn new(at: impl Fn(usize) -> Vec3) -> Posed {
-        let points: [Vec3; POSES] = from_fn(at);
-        Posed(from_fn(|axis| Each(from_fn(|pose| points[pose][axis]))))
+    #[inline(always)]
+    pub fn zip(&self, other: &Posed, join: impl Fn(f32, f32) -> f32) -> Posed {
+        Posed(from_fn(|axis| Each(from_fn(|pose| join(self.0[axis].0[pose], other.0[axis].0[pose])))))
     }
 
     pub fn at(&self, pose: usize) -> Vec3 {
@@ -94,15 +95,21 @@ impl Posed {
 pub struct Patch {
     origin: Posed,
     sides: [Posed; 2],
-    /// The sides' dot products, summed over the poses: first with first, first with second, second with second.
-    gram: [f32; 3],
+    /// Summed over the poses: the sides' dot product, and the squares of all three edges and of twice the area.
+    across: f32,
+    squares: Vec4,
+    reciprocals: Vec4,
 }
 
 impl Patch {
     #[inline(always)]
-    pub fn new([a, b, c]: [&Posed; 3]) -> Patch {
+    pub fn new(positions: &[Posed], [a, b, c]: [u32; 3]) -> Patch {
+        let [a, b, c] = [&positions[a as usize], &positions[b as usize], &positions[c as usize]];
         let [u, v] = [*b - *a, *c - *a];
-        Patch { origin: *a, sides: [u, v], gram: [u.dot(&u).sum(), u.dot(&v).sum(), v.dot(&v).sum()] }
+        let [uu, uv, vv] = [u.dot(&u).sum(), u.dot(&v).sum(), v.dot(&v).sum()];
+        let squares = vec4(uu, vv, uu - 2.0 * uv + vv, uu * vv - uv * uv);
+        let reciprocals = squares.max(Vec4::splat(1e-30)).recip();
+        Patch { origin: *a, sides: [u, v], across: uv, squares, reciprocals }
     }
 
     #[inline(always)]
@@ -114,18 +121,17 @@ impl Patch {
     /// square of the farthest that the two get apart. A fixed spot bounds the distance in any blend of poses too.
     #[inline(always)]
     pub fn nearest(&self, point: &Posed) -> ([f32; 2], f32) {
-        let (offset, [uu, uv, vv]) = (*point - self.origin, self.gram);
+        let (offset, uv, [uu, vv, _, area]) = (*point - self.origin, self.across, self.squares.to_array());
         let (pu, pv) = (offset.dot(&self.sides[0]).sum(), offset.dot(&self.sides[1]).sum());
-        let (area, s, t) = (uu * vv - uv * uv, vv * pu - uv * pv, uu * pv - uv * pu);
-        let [s, t] = if s >= 0.0 && t >= 0.0 && s + t < area {
-            [s / area, t / area]
-        } else {
-            let along = |projection: f32, length: f32| (projection / length.max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
-            let far = along(pv - pu - uv + uu, uu - 2.0 * uv + vv);
-            let cost = |[s, t]: [f32; 2]| s * (s * uu + 2.0 * (t * uv - pu)) + t * (t * vv - 2.0 * pv);
-            let edges = [[0.0, along(pv, vv)], [1.0 - far, far]];
-            edges.into_iter().fold([along(pu, uu), 0.0], |best, spot| if cost(spot) < cost(best) { spot } else { best })
-        };
+        let (s, t) = (vv * pu - uv * pv, uu * pv - uv * pu);
+        // The best spot on each edge, and how much nearer than the first corner it is. Branches would be guessed wrong.
+        let projections = vec4(pu, pv, pv - pu - uv + uu, 0.0);
+        let along = (projections * self.reciprocals).clamp(Vec4::ZERO, Vec4::ONE);
+        let gains = along * (2.0 * projections - along * self.squares) + vec4(0.0, 0.0, 2.0 * pu - uu, 0.0);
+        let edge = select_unpredictable((gains.z > gains.x) & (gains.z > gains.y), 2, usize::from(gains.y > gains.x));
+        let within = [s * self.reciprocals.w, t * self.reciprocals.w];
+        let spots = [[along.x, 0.0], [0.0, along.y], [1.0 - along.z, along.z], within];
+        let [s, t] = spots[select_unpredictable((s >= 0.0) & (t >= 0.0) & (s + t < area), 3, edge)];
         let miss = offset - self.sides[0].scaled(Each([s; POSES])) - self.sides[1].scaled(Each([t; POSES]));
         ([s, t], miss.dot(&miss).max())
     }

@@ -1,11 +1,15 @@
 //! Picks the few poses that say the most about an animation.
 
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
 use glam::Vec3;
 
 use super::super::deviation::Gauge;
+use super::super::kernel::{self, Sink};
 use super::super::model::Model;
-use super::posed::POSES;
-use crate::animate::Moment;
+use super::posed::{Each, POSES, Posed};
+use crate::animate::lanes::{Floats, Vector};
+use crate::animate::{Moment, Poses, Sampler};
 use crate::format::Encoding;
 
 /// Rows that are considered, evenly spread.
@@ -44,4 +48,46 @@ pub fn pick(model: &Model, moments: &[Moment]) -> [Moment; POSES] {
         next = (0..shapes.len()).max_by(|&a, &b| novelty[a].total_cmp(&novelty[b])).unwrap_or(0);
         candidates[picked]
     })
+}
+
+/// Every point in those poses, near the origin and of unit size, where 32-bit quadrics are exact enough. Also gives the
+/// longest side that the model has in any of them. There are none for a model of no size.
+pub fn points(model: &Model, picked: &[Moment; POSES], count: usize) -> Option<(Vec<Posed>, f32)> {
+    let mut points = vec![Posed::default(); count];
+    dispatch!(model.level, simd => skin(simd, model, picked, &mut points));
+    let (mut low, mut high) = (*points.first()?, *points.first()?);
+    for point in &points {
+        (low, high) =
+            (low.zip(point, |a, b| if a < b { a } else { b }), high.zip(point, |a, b| if a > b { a } else { b }));
+    }
+    let (centre, size) = (low.zip(&high, f32::midpoint), (high - low).0.map(Each::max).into_iter().fold(0.0, f32::max));
+    points.iter_mut().for_each(|point| *point = point.zip(&centre, |own, centre| (own - centre) / size));
+    size.is_normal().then_some((points, size))
+}
+
+#[inline(always)]
+fn skin<S: Simd>(simd: S, model: &Model, picked: &[Moment], points: &mut [Posed]) {
+    let (mut sampler, mut poses) = (Sampler::new(simd, &model.rig), Poses::default());
+    for (block, moments) in picked.chunks(Floats::<S>::LEN).enumerate() {
+        sampler.pose(moments, &model.bones, &mut poses);
+        let mut sink = Lanes { points: points.iter_mut(), first_pose: block * Floats::<S>::LEN };
+        kernel::skin(simd, &model.columns, 0..model.columns.len(), &poses, &mut sink);
+    }
+}
+
+struct Lanes<'a> {
+    points: std::slice::IterMut<'a, Posed>,
+    first_pose: usize,
+}
+
+impl<S: Simd> Sink<S> for Lanes<'_> {
+    const NORMALS: bool = false;
+
+    #[inline(always)]
+    fn point(&mut self, _: usize, Vector { x, y, z }: Vector<S>) {
+        let (Some(Posed(axes)), count) = (self.points.next(), POSES.min(Floats::<S>::LEN)) else { return };
+        for (Each(poses), lanes) in axes.iter_mut().zip([x, y, z]) {
+            poses[self.first_pose..][..count].copy_from_slice(&lanes.as_slice()[..count]);
+        }
+    }
 }

@@ -1,9 +1,10 @@
 //! The merged mesh as simplification sees it: joined across seams, but remembering them.
 
 use std::hash::Hash;
+use std::ops::Range;
 
-use super::super::classes::classify;
-use crate::format::Mesh;
+use super::super::classes::{classify, group_by};
+use crate::format::{Lists, Mesh};
 
 /// A point as one side of a seam sees it: the vertices there that have the same material, UVs and colours.
 #[derive(Clone, Copy)]
@@ -16,9 +17,11 @@ pub struct Site {
     pub vertex: u32,
 }
 
+#[derive(Default)]
 pub struct Topology {
     /// The first column of each point, and then the number of columns.
-    pub point_columns: Vec<u32>,
+    point_columns: Vec<u32>,
+    point_sites: Lists<u32>,
     pub sites: Vec<Site>,
     /// For each primitive, each vertex's site.
     pub site_of_vertex: Vec<Vec<u32>>,
@@ -35,7 +38,7 @@ impl Topology {
         }
         point_columns.push(new_point.len() as u32);
 
-        let mut all = Topology { point_columns, sites: Vec::new(), site_of_vertex: Vec::new(), triangles: Vec::new() };
+        let mut all = Topology { point_columns, ..Topology::default() };
         for (number, primitive) in (0..).zip(&mesh.primitives) {
             let point = |vertex: usize| point_of_column[primitive.columns[vertex] as usize];
             let sites = classify(
@@ -64,7 +67,17 @@ impl Topology {
         for site in 0..all.sites.len() {
             all.sites[site].chart = find_chart(&mut all.sites, site as u32);
         }
+        all.point_sites = group_by(0..all.sites.len() as u32, all.points(), |site| all.sites[site as usize].point);
         all
+    }
+
+    pub fn columns(&self, point: u32) -> Range<usize> {
+        self.point_columns[point as usize] as usize..self.point_columns[point as usize + 1] as usize
+    }
+
+    #[inline(always)]
+    pub fn sites_of(&self, point: u32) -> &[u32] {
+        self.point_sites.get(point as usize)
     }
 
     pub fn points(&self) -> usize {
