@@ -1,5 +1,6 @@
 //! Many instances of one model.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
@@ -42,13 +43,16 @@ impl Instance {
 #[derive(Debug)]
 pub struct Crowd {
     model: Model,
-    pub(crate) layers: Vec<Layer>,
+    /// Shared with the views that cull it.
+    pub(crate) layers: Arc<Vec<Layer>>,
+    /// Holds an instance and its attachments in each clip.
+    pub(crate) boxes: Vec<Bounds>,
     pub(crate) roster: Roster,
     pub(crate) transforms: Table<[Vec4; 3]>,
     playheads: Table<Playheads>,
     /// The tint and the game's numbers.
     looks: Table<[[f32; 4]; 2]>,
-    pub(crate) playbacks: Vec<Playback>,
+    playbacks: Vec<Playback>,
     capacity: usize,
     /// Counts requests to play, so that each loop begins somewhere else.
     seed: u32,
@@ -60,7 +64,8 @@ impl Crowd {
         let stage = &model.data.stage;
         Crowd {
             model: model.clone(),
-            layers: vec![Layer::own(model)],
+            layers: Arc::new(vec![Layer::own(model)]),
+            boxes: model.clips().iter().map(|clip| clip.bounds).collect(),
             roster: Roster::new(stage),
             transforms: Table::new(stage, "vat transforms", stage.options.motion_vectors),
             playheads: Table::new(stage, "vat playheads", stage.options.motion_vectors),
@@ -71,6 +76,12 @@ impl Crowd {
         }
     }
 
+    /// What those tables take for each instance.
+    #[cfg(feature = "budget")]
+    pub(crate) fn table_bytes(options: crate::StageOptions) -> usize {
+        ((size_of::<[Vec4; 3]>() + size_of::<Playheads>()) << u32::from(options.motion_vectors)) + size_of::<[Vec4; 2]>()
+    }
+
     /// The model that every instance shows.
     pub fn model(&self) -> &Model {
         &self.model
@@ -78,13 +89,15 @@ impl Crowd {
 
     /// Draws a [still](Model::still) model at a socket of every instance. `offset` places it in the socket's space.
     pub fn attach(&mut self, socket: usize, model: &Model, offset: impl Transform) -> Result<()> {
-        self.layers.push(Layer::attached(&self.model, socket, model, affine(offset.rows()))?);
+        let layer = Layer::attached(&self.model, socket, model, affine(offset.rows()), &mut self.boxes)?;
+        Arc::make_mut(&mut self.layers).push(layer);
         Ok(())
     }
 
     /// Removes all that was attached.
     pub fn detach_all(&mut self) {
-        self.layers.truncate(1);
+        Arc::make_mut(&mut self.layers).truncate(1);
+        self.boxes = self.model.clips().iter().map(|clip| clip.bounds).collect();
     }
 
     /// Adds an instance, in constant time.
@@ -181,7 +194,9 @@ impl Crowd {
         let stage = &self.model.data.stage;
         let grew = self.transforms.grow(stage) | self.playheads.grow(stage) | self.looks.grow(stage);
         let tables = [&self.transforms.view, &self.playheads.view, &self.looks.view];
-        self.layers.iter_mut().for_each(|layer| layer.bind(&self.model, tables, grew));
+        if grew || self.layers.iter().any(|layer| layer.bind_groups.is_empty()) {
+            Arc::make_mut(&mut self.layers).iter_mut().for_each(|layer| layer.bind(&self.model, tables));
+        }
         let queue = &stage.queue;
         self.transforms.upload(queue)
             + self.playheads.upload(queue)
@@ -245,8 +260,12 @@ impl Crowd {
 
     /// A box in the world that holds an instance and its attachments in the clips that it shows now.
     pub fn bounds(&self, id: InstanceId) -> Result<Bounds> {
-        let shown = self.playback(id)?.shown(self.model.clips(), self.now());
-        let boxes = shown.flat_map(|shown| self.layers.iter().map(move |layer| layer.clip_bounds[shown.clip]));
-        Ok(moved(boxes.fold(Bounds::EMPTY, Bounds::union), self.transform(id)?))
+        Ok(moved(self.shown_box(self.roster.find(id)?, &self.boxes), self.transform(id)?))
+    }
+
+    /// The union of some boxes, one for each clip, over the clips that an instance shows now.
+    pub(crate) fn shown_box(&self, number: usize, boxes: &[Bounds]) -> Bounds {
+        let shown = self.playbacks[number].shown(self.model.clips(), self.now());
+        shown.map(|shown| boxes[shown.clip]).fold(Bounds::EMPTY, Bounds::union)
     }
 }

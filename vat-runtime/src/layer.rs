@@ -36,8 +36,6 @@ struct Uniform {
 #[derive(Clone, Debug)]
 pub(crate) struct Layer {
     pub model: Model,
-    /// Holds the layer's vertices in each of the crowd's clips.
-    pub clip_bounds: Vec<Bounds>,
     /// For each of the crowd's levels of detail, the model's own.
     pub levels: Vec<usize>,
     /// For each of the crowd's levels, once the crowd is prepared.
@@ -51,17 +49,19 @@ impl Layer {
     pub fn own(model: &Model) -> Layer {
         let encoding = if model.animation().encoding == Encoding::Bones { BONES } else { VERTICES };
         let features = encoding | if model.data.has_morphs { MORPHS } else { 0 };
-        let clip_bounds = model.clips().iter().map(|clip| clip.bounds).collect();
-        Layer::new(model, model, 1.0, clip_bounds, Uniform { features, ..Uniform::zeroed() })
+        Layer::new(model, model, 1.0, Uniform { features, ..Uniform::zeroed() })
     }
 
-    pub fn attached(owner: &Model, socket: usize, model: &Model, offset: Affine3A) -> Result<Layer> {
+    /// Widens the box of each of the owner's clips to hold it.
+    pub fn attached(owner: &Model, socket: usize, model: &Model, offset: Affine3A, boxes: &mut [Bounds]) -> Result<Layer> {
         let (rows, still) = (owner.socket_rows(socket)?, model.animation().bounds);
         if !model.is_still() {
             return Err(Error::AttachedAnimation);
         }
         let in_row = |row: u32| moved(still, rows[row as usize] * offset);
-        let clip_bounds = owner.clips().iter().map(|clip| clip.rows().map(in_row).fold(Bounds::EMPTY, Bounds::union));
+        for (bounds, clip) in boxes.iter_mut().zip(owner.clips()) {
+            *bounds = clip.rows().map(in_row).fold(*bounds, Bounds::union);
+        }
         let uniform = Uniform {
             features: ATTACHED,
             offset: offset.rows(),
@@ -74,11 +74,11 @@ impl Layer {
         let handedness: f32 = rows.iter().map(|row| row.matrix3.determinant()).sum();
         let mirrored = (handedness < 0.0) != is_mirrored(offset.rows());
         let scale = rows.iter().map(|&row| stretch(row * offset)).fold(0.0, f32::max);
-        Ok(Layer { mirrored, ..Layer::new(owner, model, scale, clip_bounds.collect(), uniform) })
+        Ok(Layer { mirrored, ..Layer::new(owner, model, scale, uniform) })
     }
 
     /// `scale` is the most that the model is enlarged in its owner's space.
-    fn new(owner: &Model, model: &Model, scale: f32, clip_bounds: Vec<Bounds>, uniform: Uniform) -> Layer {
+    fn new(owner: &Model, model: &Model, scale: f32, uniform: Uniform) -> Layer {
         let jumps = owner.clips().iter().any(|clip| !clip.jumps.is_empty());
         let uniform = Uniform {
             features: uniform.features | if jumps { JUMPS } else { 0 },
@@ -99,7 +99,6 @@ impl Layer {
         let uniforms = (0..levels.len() as u32).map(upload).collect();
         Layer {
             model: model.clone(),
-            clip_bounds,
             levels,
             bind_groups: Vec::new(),
             uniforms,
@@ -108,17 +107,15 @@ impl Layer {
         }
     }
 
-    pub fn bind(&mut self, owner: &Model, tables: [&wgpu::TextureView; 3], tables_replaced: bool) {
-        if tables_replaced || self.bind_groups.is_empty() {
-            let stage = &owner.data.stage;
-            let bind = |uniform| {
-                let buffers = [&stage.clock, uniform].map(wgpu::Buffer::as_entire_binding);
-                let textures = [&self.model.data.texels.view, &owner.data.constants.view].into_iter().chain(tables);
-                let resources = buffers.into_iter().chain(textures.map(wgpu::BindingResource::TextureView));
-                gpu::bind_group(&stage.device, "vat crowd", stage.layout(), resources)
-            };
-            self.bind_groups = self.uniforms.iter().map(bind).collect();
-        }
+    pub fn bind(&mut self, owner: &Model, tables: [&wgpu::TextureView; 3]) {
+        let stage = &owner.data.stage;
+        let bind = |uniform| {
+            let buffers = [&stage.clock, uniform].map(wgpu::Buffer::as_entire_binding);
+            let textures = [&self.model.data.texels.view, &owner.data.constants.view].into_iter().chain(tables);
+            let resources = buffers.into_iter().chain(textures.map(wgpu::BindingResource::TextureView));
+            gpu::bind_group(&stage.device, "vat crowd", stage.layout(), resources)
+        };
+        self.bind_groups = self.uniforms.iter().map(bind).collect();
     }
 
     pub fn batch<'a>(

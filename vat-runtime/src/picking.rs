@@ -26,7 +26,7 @@ pub struct Pick {
 /// A point on an instance or on one of its attachments.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
-    /// The place of the instance's crowd in the list that was given.
+    /// The place of the instance's crowd in the list that [`Picker::poll`] was given.
     pub crowd: usize,
     /// The instance.
     pub instance: InstanceId,
@@ -39,6 +39,8 @@ struct Request {
     pixel: [u32; 2],
     sight: Sight,
     spawned: u64,
+    /// The roster that each pixel shows.
+    rosters: Vec<u64>,
 }
 
 /// Finds what is under a pixel, without making the frame wait. Every triangle counts as solid, from both sides.
@@ -136,7 +138,8 @@ impl Picker {
         }
         drop(pass);
 
-        let (request, pixels) = (Request { pixel, sight: *sight, spawned: SPAWNED.load(Relaxed) }, crowds.len().max(1));
+        let (rosters, pixels) = (crowds.iter().map(|crowd| crowd.roster.serial).collect(), crowds.len().max(1));
+        let request = Request { pixel, sight: *sight, spawned: SPAWNED.load(Relaxed), rosters };
         self.answers.request(
             &self.stage.device,
             encoder,
@@ -154,16 +157,16 @@ impl Picker {
         Ok(())
     }
 
-    /// The newest answer that has arrived since the last call. Give it the crowds of the request, in their order.
+    /// The newest answer that has arrived since the last call, among these crowds.
     ///
     /// An instance that was removed in the meantime is not hit.
     pub fn poll(&mut self, crowds: &[&Crowd]) -> Option<Pick> {
-        let (Request { pixel, sight, spawned }, words) = self.answers.newest(&self.stage.device)?;
-        let hits =
-            words.as_chunks().0.iter().zip(crowds).enumerate().filter_map(|(crowd, (&[x, y, z, number], own))| {
-                let instance = own.roster.id(number.checked_sub(1)?, spawned)?;
-                Some(Hit { crowd, instance, position: Vec3::from([x, y, z].map(f32::from_bits)) })
-            });
+        let (Request { pixel, sight, spawned, rosters }, words) = self.answers.newest(&self.stage.device)?;
+        let hits = words.as_chunks().0.iter().zip(rosters).filter_map(|(&[x, y, z, number], roster)| {
+            let (number, position) = (number.checked_sub(1)?, Vec3::from([x, y, z].map(f32::from_bits)));
+            let crowd = crowds.iter().position(|crowd| crowd.roster.serial == roster)?;
+            Some(Hit { crowd, instance: crowds[crowd].roster.id(number, spawned)?, position })
+        });
         let away = if sight.reversed_depth { -1.0 } else { 1.0 };
         let depth = |hit: &Hit| sight.world_to_clip.project_point3(hit.position).z * away;
         Some(Pick { pixel, hit: hits.min_by(|a, b| depth(a).total_cmp(&depth(b))) })

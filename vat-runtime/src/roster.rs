@@ -44,6 +44,9 @@ struct Slot {
 
 #[derive(Debug)]
 pub(crate) struct Roster {
+    /// Tells it from every other.
+    #[cfg_attr(not(feature = "picking"), expect(dead_code))]
+    pub serial: u64,
     /// The plain instances and the mirrored ones, whose triangles wind the other way.
     pub lists: [List; 2],
     slots: Vec<Slot>,
@@ -62,7 +65,8 @@ impl Roster {
     pub fn new(stage: &Stage) -> Roster {
         let list =
             |_| List { numbers: Vec::new(), buffer: allocate(stage, 1), uploaded: 0, changes: Changes::default() };
-        Roster { lists: [0, 1].map(list), slots: Vec::new(), mirrored: Vec::new(), free: Vec::new() }
+        let serial = SPAWNED.fetch_add(1, Relaxed);
+        Roster { serial, lists: [0, 1].map(list), slots: Vec::new(), mirrored: Vec::new(), free: Vec::new() }
     }
 
     pub fn len(&self) -> usize {

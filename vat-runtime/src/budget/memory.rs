@@ -1,11 +1,10 @@
 //! The GPU memory that a crowd will take, known before anything is uploaded.
 
 use vat_core::Bake;
-use vat_core::format::{Playheads, Texel};
-use vat_core::glam::Vec4;
+use vat_core::format::Texel;
 
 use crate::constants::{Constants, Words};
-use crate::{Result, StageOptions, geometry, paged, table};
+use crate::{Crowd, Result, StageOptions, geometry, paged, table};
 
 /// Bytes of GPU memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,8 +35,7 @@ impl Memory {
         let texels = u64::from(animation.columns) * u64::from(animation.rows);
         let constants = Constants::new(&animation.clips, bake.tracks(), bake.skinning()).words.len() as u64;
 
-        let moving = (size_of::<[Vec4; 3]>() + size_of::<Playheads>()) << u32::from(options.motion_vectors);
-        let tables = (moving + size_of::<[Vec4; 2]>()) as u64 * table::room(instances.into());
+        let tables = Crowd::table_bytes(options) as u64 * table::room(instances.into());
         let lists = 1 + u64::from(views) * (1 + geometry::drawn_lods(&animation.lods).len() as u64);
         let list = u64::from(instances).next_power_of_two() * size_of::<u32>() as u64;
         Ok(Memory {

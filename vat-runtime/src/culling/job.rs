@@ -1,5 +1,7 @@
 //! One list of a crowd's instances, as one view sorts it into levels.
 
+use std::sync::Arc;
+
 use vat_core::format::Bounds;
 
 use super::Sight;
@@ -18,7 +20,7 @@ pub struct Job {
     /// The crowd's place among those that were culled.
     pub crowd: usize,
     pub mirrored: bool,
-    pub layers: Vec<Layer>,
+    pub layers: Arc<Vec<Layer>>,
     /// An instance with its attachments at each level.
     pub levels: Vec<Level>,
     /// And in each clip.
@@ -42,19 +44,18 @@ impl Job {
         mirrored: bool,
         spare: Option<wgpu::Buffer>,
     ) -> Result<Job> {
-        let layers: Vec<_> = crowd.layers.iter().filter(|layer| !layer.bind_groups.is_empty()).cloned().collect();
+        let layers = crowd.layers.clone();
         let whole = |(at, owner): (usize, &Level)| {
             let own = || layers.iter().map(|layer| layer.model.data.geometry.levels[layer.levels[at]]);
             let (vertices, triangles) = (own().map(|own| own.vertices).sum(), own().map(|own| own.triangles).sum());
             Level { error: owner.error, vertices, triangles }
         };
         let levels: Vec<_> = crowd.model().data.geometry.levels.iter().enumerate().map(whole).collect();
-        let in_clip = |clip: usize| {
-            let all = layers.iter().map(|layer| layer.clip_bounds[clip]).fold(Bounds::EMPTY, Bounds::union);
+        let widen = |&all: &Bounds| {
             let margin = all.diagonal() * SLACK + sight.margin;
             Bounds { min: all.min - margin, max: all.max + margin }
         };
-        let boxes = (0..crowd.model().clips().len()).map(in_clip).collect();
+        let boxes = crowd.boxes.iter().map(widen).collect();
 
         let instances = crowd.roster.lists[usize::from(mirrored)].uploaded;
         let (room, limits) = (instances.next_power_of_two() as usize, stage.device.limits());

@@ -1,19 +1,15 @@
 //! Culling where there are no compute shaders.
 
-use vat_core::format::Bounds;
-
 use super::choice::STEPS;
 use super::job::Job;
 use crate::{Crowd, Stage};
 
 /// Fills the jobs' lists and counts, and gives the step that the budget took.
 pub fn cull(stage: &Stage, crowds: &[&Crowd], jobs: &mut [Job], may_exceed: bool) -> usize {
-    let now = stage.now();
     let in_sight = |job: &Job| -> Vec<(u32, f32)> {
         let crowd = crowds[job.crowd];
         let judge = |&number: &u32| {
-            let shown = crowd.playbacks[number as usize].shown(crowd.model().clips(), now);
-            let bounds = shown.map(|shown| job.boxes[shown.clip]).fold(Bounds::EMPTY, Bounds::union);
+            let bounds = crowd.shown_box(number as usize, &job.boxes);
             Some((number, job.rule.pixels_per_unit(crowd.transforms.values[number as usize], bounds)?))
         };
         let source = job.source(crowds);

@@ -50,7 +50,14 @@ impl Kernels {
 #[derive(Debug, Default)]
 pub struct Scratch {
     work: Option<wgpu::Buffer>,
-    jobs: Vec<Option<wgpu::Buffer>>,
+    jobs: Vec<Kept>,
+}
+
+/// A job's settings, and its bind group with the buffers in it.
+#[derive(Clone, Debug, Default)]
+struct Kept {
+    settings: Option<wgpu::Buffer>,
+    bound: Option<([wgpu::Buffer; 4], wgpu::BindGroup)>,
 }
 
 fn refill<'a>(stage: &Stage, kept: &'a mut Option<wgpu::Buffer>, bytes: &[u8]) -> &'a wgpu::Buffer {
@@ -83,16 +90,20 @@ impl Scratch {
         let work = refill(stage, &mut self.work, &[&[0; RESULTS as usize], cast_slice(&results)].concat());
 
         let kernels = stage.kernels.get_or_init(|| Kernels::new(stage));
-        self.jobs.resize(jobs.len(), None);
+        self.jobs.resize(jobs.len(), Kept::default());
         let mut bound = Vec::new();
         for (((job, kept), &place), draws) in jobs.iter_mut().zip(&mut self.jobs).zip(&places).zip(draws) {
             let (source, levels) = (job.source(crowds), job.levels.len());
             job.indirect = Some((work.clone(), RESULTS + ((place + levels) * size_of::<u32>()) as u64));
             let sizes = [source.uploaded, job.room as u32, place as u32 - 1, draws / levels as u32];
             let corners: Vec<_> = job.boxes.iter().map(|own| [own.min.extend(0.0), own.max.extend(0.0)]).collect();
-            let settings = refill(stage, kept, &[bytes_of(&job.rule), bytes_of(&sizes), cast_slice(&corners)].concat());
-            let buffers = [settings, &source.buffer, work, &job.lists].map(wgpu::Buffer::as_entire_binding);
-            let group = gpu::bind_group(&stage.device, LABEL, &kernels.layout, buffers);
+            let settings = refill(stage, &mut kept.settings, &[bytes_of(&job.rule), bytes_of(&sizes), cast_slice(&corners)].concat());
+            let buffers = [settings, &source.buffer, work, &job.lists].map(wgpu::Buffer::clone);
+            kept.bound.take_if(|(before, _)| *before != buffers);
+            let (_, group) = &*kept.bound.get_or_insert_with(|| {
+                let resources = buffers.iter().map(wgpu::Buffer::as_entire_binding);
+                (buffers.clone(), gpu::bind_group(&stage.device, LABEL, &kernels.layout, resources))
+            });
             // The threads that each kernel needs. One job settles the step for all.
             let weighed = if may_exceed { source.uploaded } else { 0 };
             let threads = [weighed, u32::from(may_exceed && bound.is_empty()), source.uploaded, draws];
@@ -105,7 +116,7 @@ impl Scratch {
             pass.set_pipeline(pipeline);
             for (decoder, group, threads) in bound.iter().filter(|(.., threads)| threads[kernel] > 0) {
                 pass.set_bind_group(0, *decoder, &[]);
-                pass.set_bind_group(1, group, &[]);
+                pass.set_bind_group(1, *group, &[]);
                 let groups = threads[kernel].div_ceil(GROUP);
                 pass.dispatch_workgroups(groups.min(WIDEST), groups.div_ceil(WIDEST), 1);
             }

@@ -11,9 +11,12 @@ use super::super::model::Model;
 use super::mend::Level;
 use super::surface::Shape;
 use crate::Result;
-use crate::animate::lanes::{Floats, Matrix, Vector, splat};
+use crate::animate::lanes::{Floats, MOST_LANES, Matrix, Vector, splat};
 use crate::animate::{Moment, Poses, Sampler};
 use crate::progress::Stage;
+
+/// In rows. Each task has its own buffers, but a long one would not hear that it is cancelled.
+const LONGEST_TASK: usize = 256;
 
 /// A removed point and the corners of its host, with the shares of the host's sides that give its spot.
 struct StandIn {
@@ -53,7 +56,8 @@ pub fn measure(model: &Model, moments: &[Moment], shape: &Shape, levels: &mut [L
 
     let runs = renumber(shape, &mut bending);
     let nothing = || vec![0f32; model.bones.len() + bending.len()];
-    let tasks = moments.par_chunks(8 * model.task_rows(bending.len())).map(|moments| {
+    let rows = model.task_rows(bending.len()).max(moments.len().div_ceil(2 * rayon::current_num_threads()));
+    let tasks = moments.par_chunks(rows.min(LONGEST_TASK).next_multiple_of(MOST_LANES)).map(|moments| {
         let mut largest = nothing();
         dispatch!(model.level, simd => raise(simd, model, moments, &runs, &bending, &mut largest));
         stage.advance(0).map(|()| largest)
