@@ -79,7 +79,8 @@ impl Crowd {
     /// What those tables take for each instance.
     #[cfg(feature = "budget")]
     pub(crate) fn table_bytes(options: crate::StageOptions) -> usize {
-        ((size_of::<[Vec4; 3]>() + size_of::<Playheads>()) << u32::from(options.motion_vectors)) + size_of::<[Vec4; 2]>()
+        ((size_of::<[Vec4; 3]>() + size_of::<Playheads>()) << u32::from(options.motion_vectors))
+            + size_of::<[Vec4; 2]>()
     }
 
     /// The model that every instance shows.

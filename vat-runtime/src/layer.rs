@@ -53,7 +53,13 @@ impl Layer {
     }
 
     /// Widens the box of each of the owner's clips to hold it.
-    pub fn attached(owner: &Model, socket: usize, model: &Model, offset: Affine3A, boxes: &mut [Bounds]) -> Result<Layer> {
+    pub fn attached(
+        owner: &Model,
+        socket: usize,
+        model: &Model,
+        offset: Affine3A,
+        boxes: &mut [Bounds],
+    ) -> Result<Layer> {
         let (rows, still) = (owner.socket_rows(socket)?, model.animation().bounds);
         if !model.is_still() {
             return Err(Error::AttachedAnimation);
@@ -97,14 +103,7 @@ impl Layer {
         let coarser = owner.data.geometry.levels[1..].iter().map(|level| coarsest(level.error).unwrap_or(0));
         let levels: Vec<_> = [0].into_iter().chain(coarser).collect();
         let uniforms = (0..levels.len() as u32).map(upload).collect();
-        Layer {
-            model: model.clone(),
-            levels,
-            bind_groups: Vec::new(),
-            uniforms,
-            features,
-            mirrored: false,
-        }
+        Layer { model: model.clone(), levels, bind_groups: Vec::new(), uniforms, features, mirrored: false }
     }
 
     pub fn bind(&mut self, owner: &Model, tables: [&wgpu::TextureView; 3]) {

@@ -100,7 +100,8 @@ impl Stage {
 
     pub(crate) fn wgsl_at(&self, group: u32) -> String {
         let previous = if self.options.motion_vectors { include_str!("shaders/previous.wgsl") } else { "" };
-        let textures = if self.stores { include_str!("shaders/stored.wgsl") } else { include_str!("shaders/sampled.wgsl") };
+        let textures =
+            if self.stores { include_str!("shaders/stored.wgsl") } else { include_str!("shaders/sampled.wgsl") };
         let parts = [include_str!("shaders/playback.wgsl"), textures, include_str!("shaders/decode.wgsl"), previous];
         format!("const VAT_GROUP = {group};\n{}", parts.join("\n"))
     }

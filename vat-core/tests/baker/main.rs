@@ -10,6 +10,7 @@ mod extensions;
 mod gameplay;
 mod geometry;
 mod layout;
+mod levels;
 mod properties;
 mod rates;
 mod reading;

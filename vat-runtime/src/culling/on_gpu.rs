@@ -97,7 +97,11 @@ impl Scratch {
             job.indirect = Some((work.clone(), RESULTS + ((place + levels) * size_of::<u32>()) as u64));
             let sizes = [source.uploaded, job.room as u32, place as u32 - 1, draws / levels as u32];
             let corners: Vec<_> = job.boxes.iter().map(|own| [own.min.extend(0.0), own.max.extend(0.0)]).collect();
-            let settings = refill(stage, &mut kept.settings, &[bytes_of(&job.rule), bytes_of(&sizes), cast_slice(&corners)].concat());
+            let settings = refill(
+                stage,
+                &mut kept.settings,
+                &[bytes_of(&job.rule), bytes_of(&sizes), cast_slice(&corners)].concat(),
+            );
             let buffers = [settings, &source.buffer, work, &job.lists].map(wgpu::Buffer::clone);
             kept.bound.take_if(|(before, _)| *before != buffers);
             let (_, group) = &*kept.bound.get_or_insert_with(|| {

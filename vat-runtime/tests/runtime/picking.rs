@@ -65,13 +65,18 @@ fn a_pick_is_the_instance_and_the_point_that_were_drawn_there() {
 #[test]
 fn an_answer_comes_once_and_never_names_an_instance_that_took_a_removed_one_s_number() {
     let studio = Studio::new(gpu());
-    let (([_, mut crowd], view), mut picker) = (queue(&studio, false), Picker::new(&studio.stage));
+    let (([other, mut crowd], view), mut picker) = (queue(&studio, false), Picker::new(&studio.stage));
     let sight = view.sight([SIZE; 2]);
     assert_eq!(picker.poll(&[&crowd]), None);
     assert_eq!(pick(&studio, &mut picker, &sight, [SIZE, 0], &[&crowd]), Pick { pixel: [SIZE, 0], hit: None });
     let mut along = (0..SIZE).step_by(4).map(|x| pick(&studio, &mut picker, &sight, [x, SIZE / 2], &[&crowd]));
     let Pick { pixel, hit } = along.find(|pick| pick.hit.is_some()).unwrap();
     assert_eq!(picker.poll(&[&crowd]), None);
+
+    gpu().submit(|encoder| picker.request(encoder, &sight, pixel, &[&crowd])).unwrap();
+    gpu().wait().unwrap();
+    let reordered = picker.poll(&[&other, &crowd]).unwrap().hit.unwrap();
+    assert_eq!((reordered.crowd, reordered.instance), (1, hit.unwrap().instance));
 
     gpu().submit(|encoder| picker.request(encoder, &sight, pixel, &[&crowd])).unwrap();
     crowd.remove(hit.unwrap().instance).unwrap();

@@ -9,7 +9,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::chains::Chains;
-use super::posed::{Patch, Posed, Quadric};
+use super::posed::{Each, Patch, Posed, Quadric};
 use super::surface::{Guest, SPECK, Shape, Surface, Triangle};
 use crate::Result;
 use crate::progress::Stage;
@@ -19,6 +19,9 @@ const LARGEST_FAN: usize = 48;
 /// A collapse that moves more guests than this for each triangle keeps its neighbours still until the next sweep, or
 /// a long flat strip would take quadratic time.
 const CROWD: usize = 32;
+/// A collapse keeps this share of the area that it touches, give or take half a pixel. By distance alone, a limb two
+/// pixels wide could become a line.
+const AREA_KEPT: f32 = 0.75;
 const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -122,8 +125,8 @@ impl<'a> Simplifier<'a> {
                 || self.fans.get(near).enumerate().any(shares_edge))
             {
                 let edge = self.positions[far as usize] - self.positions[near as usize];
-                let per_length = normal.dot(&normal).map(|squared| 4.0 / (squared.sqrt() + 1e-18));
-                let facing = edge.cross(&normal).scaled(edge.dot(&edge).map(f32::sqrt) * per_length);
+                let per_length = normal.length().map(|length| 4.0 / (length + 1e-18));
+                let facing = edge.cross(&normal).scaled(edge.length() * per_length);
                 let wall = Quadric::plane(&facing, &self.positions[near as usize]);
                 self.quadrics[near as usize].add(&wall);
                 self.quadrics[far as usize].add(&wall);
@@ -226,17 +229,25 @@ impl<'a> Simplifier<'a> {
         dying.clear();
         leaving.clear();
         moves.clear();
+        let [mut area, mut area_left] = [Each::default(); 2];
         for &corner in fan.iter() {
             let before = self.triangles[corner as usize / 3].points;
+            let faced = self.patch(before).normal();
+            area = area + faced.length();
             if before.contains(&to) {
                 dying.push(corner / 3);
                 continue;
             }
             let patch = self.patch(before.map(|point| if point == from { to } else { point }));
-            if patch.normal().dot(&self.patch(before).normal()).sum() < 0.0 {
+            let faces = patch.normal();
+            if faces.dot(&faced).sum() < 0.0 {
                 return false;
             }
+            area_left = area_left + faces.length();
             patches.push((corner / 3, patch));
+        }
+        if (area.map(|twice| twice * AREA_KEPT) - area_left).max() > self.tolerance.powi(2) {
+            return false;
         }
 
         let survivors = |point: u32| self.fans.get(point).map(|corner| corner / 3).filter(|own| !dying.contains(own));

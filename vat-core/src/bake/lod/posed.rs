@@ -80,6 +80,11 @@ impl Posed {
     }
 
     #[inline(always)]
+    pub fn length(&self) -> Each {
+        self.dot(self).map(f32::sqrt)
+    }
+
+    #[inline(always)]
     pub fn cross(&self, Posed([x, y, z]): &Posed) -> Posed {
         let [a, b, c] = self.0;
         Posed([b * *z - c * *y, c * *x - a * *z, a * *y - b * *x])
@@ -149,7 +154,7 @@ impl Quadric {
     /// The plane through `point`, weighted by the length of `normal`.
     #[inline(always)]
     pub fn plane(normal: &Posed, point: &Posed) -> Quadric {
-        let weight = normal.dot(normal).map(f32::sqrt);
+        let weight = normal.length();
         let (Posed([x, y, z]), d) = (*normal, normal.dot(point).map(|distance| -distance));
         let inverse = weight.map(|length| 1.0 / if length > 1e-18 { length } else { 1e-18 });
         let (Posed([a, b, c]), e) = (normal.scaled(inverse), d * inverse);

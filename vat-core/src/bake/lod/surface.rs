@@ -54,7 +54,7 @@ impl<'a> Shape<'a> {
             let Triangle { points: [a, b, c], chart, .. } = triangle(sites);
             if a != b && b != c && c != a {
                 let normal = Patch::new(positions, [a, b, c]).normal();
-                shape.chart_areas[chart as usize] += normal.dot(&normal).max().sqrt() / 2.0;
+                shape.chart_areas[chart as usize] += normal.length().max() / 2.0;
                 order.push(morton_code(&positions[a as usize]) << 32 | number);
             }
         }

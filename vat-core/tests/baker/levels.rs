@@ -1,0 +1,83 @@
+//! Levels of detail: made for the animation, and within their errors in every frame.
+
+use crate::support::*;
+
+/// A square of side 1 in the XY plane, with this many cells along each side.
+fn sheet(cells: u32) -> Shape {
+    let side = cells + 1;
+    let positions = (0..side * side).map(|at| vec3((at % side) as f32, (at / side) as f32, 0.0) / cells as f32);
+    let corners = (0..cells * cells).map(|cell| cell / cells * side + cell % cells);
+    let indices = corners.flat_map(|at| [at, at + 1, at + side, at + 1, at + side + 1, at + side]);
+    Shape { positions: positions.collect(), indices: indices.collect(), ..Shape::default() }
+}
+
+/// The triangles that a level shows.
+fn shown(bake: &Bake, level: usize, clip: usize, time: f64) -> Vec<[Vec3; 3]> {
+    let (pose, primitives) = (bake.pose(clip, time), &bake.mesh().primitives);
+    let corners = primitives.iter().flat_map(|own| own.lods[level].iter().map(|&at| own.columns[at as usize]));
+    corners.map(|column| pose.positions[column as usize]).collect::<Vec<_>>().as_chunks().0.to_vec()
+}
+
+fn area(triangles: &[[Vec3; 3]]) -> f32 {
+    triangles.iter().map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum()
+}
+
+#[test]
+fn a_sheet_of_many_pieces_loses_their_borders_and_keeps_its_area() {
+    let bake = bake(&stock::sliding(&sheet(70)), &fps(2.0));
+    let first = bake.animation().lods[0];
+    assert!(first.triangles <= 32 && first.error < 0.01, "{first:?}");
+    assert!((area(&shown(&bake, 0, 0, 0.0)) - 1.0).abs() < 0.01);
+}
+
+#[test]
+fn every_bump_that_any_clip_raises_is_in_every_level() {
+    // Far more than the poses that levels are made from.
+    const BUMPS: usize = 24;
+    let peak = |bump: usize| vec3((bump % 5 * 4 + 2) as f32, (bump / 5 * 4 + 2) as f32, 0.0) / 20.0;
+    let raise = |bump| move |at: Vec3| if at.distance(peak(bump)) < 0.01 { Vec3::Z * 0.3 } else { Vec3::ZERO };
+    let mut model = Model::new();
+    let node = model.part("sheet", &(0..BUMPS).fold(sheet(20), |shape, bump| shape.morphed(raise(bump))));
+    for bump in 0..BUMPS {
+        let raised: [f32; BUMPS] = std::array::from_fn(|target| f32::from(target == bump));
+        model.clip(&bump.to_string()).morph(node, &[(0.0, [0.0; BUMPS]), (1.0, raised)]);
+    }
+    for encoding in ENCODINGS {
+        let bake = bake(&model, &BakeOptions { encoding, ..fps(2.0) });
+        assert!(!bake.animation().lods.is_empty());
+        for (level, lod) in bake.animation().lods.iter().enumerate() {
+            assert!(lod.error < 0.09, "{lod:?}");
+            for bump in 0..BUMPS {
+                let highest = shown(&bake, level, bump, 1.0).into_iter().flatten().map(|at| at.z).fold(0.0, f32::max);
+                assert!(highest > 0.299, "level {level} lacks bump {bump}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_part_that_rests_as_a_point_is_whole_when_it_opens() {
+    let mut model = Model::new();
+    model.part("wall", &sheet(12));
+    let flag = model.part("flag", &sheet(12).moved(Vec3::Z));
+    model.node_mut(flag)["scale"] = json!([0, 0, 0]);
+    model.clip("open").scale(flag, &[(0.0, Vec3::ZERO), (0.9, Vec3::ZERO), (1.0, Vec3::ONE)]);
+    let bake = bake(&model, &fps(10.0));
+    let coarsest = bake.animation().lods.len() - 1;
+    assert!((area(&shown(&bake, coarsest, 0, 1.0)) - 2.0).abs() < 0.05);
+}
+
+#[test]
+fn levels_are_the_same_at_every_thread_count_and_simd_level() {
+    let wave = |at: Vec3| Vec3::Z * (at.x * 9.0).sin() * (at.y * 7.0).cos() * 0.1;
+    let mut model = Model::new();
+    let node = model.part("sheet", &sheet(40).morphed(wave));
+    model.clip("ripple").morph(node, &[(0.0, [0.0]), (1.0, [1.0])]);
+    let levels = |threads, instructions| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let bake = pool.install(|| bake(&model, &BakeOptions { instructions, ..fps(40.0) }));
+        (bake.animation().lods.clone(), bake.mesh().primitives[0].lods.clone())
+    };
+    let first = levels(1, vat_core::Instructions::Best);
+    assert!(first.0.len() >= 3 && first == levels(5, vat_core::Instructions::Baseline));
+}
