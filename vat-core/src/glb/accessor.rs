@@ -4,10 +4,9 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 use bytes::Bytes;
-use gltf::json::accessor::{BYTE, FLOAT, SHORT, UNSIGNED_BYTE, UNSIGNED_INT, UNSIGNED_SHORT};
 
 use super::item;
-use super::schema::{Accessor, SparseData, Whole};
+use super::schema::{Accessor, BYTE, FLOAT, SHORT, SparseData, UNSIGNED_BYTE, UNSIGNED_INT, UNSIGNED_SHORT, Whole};
 use crate::error::ensure;
 use crate::{Error, Result, limits};
 
@@ -28,8 +27,7 @@ pub trait Number: Pod + Default {
 
 impl Number for f32 {
     fn from_integer(value: i64, full: Option<f32>) -> f32 {
-        // The lowest signed value has no counterpart, and also means -1.
-        full.map_or(value as f32, |full| (value as f32 / full).max(-1.0))
+        full.map_or(value as f32, |full| fraction(value as f32, full))
     }
     fn from_float(value: f32) -> f32 {
         value
@@ -120,6 +118,11 @@ pub fn check_finite<T: Number>(values: &[T], index: Whole) -> Result<()> {
     let finite = values.iter().fold(true, |all, value| all & value.is_finite());
     ensure!(finite, InvalidGltf, "accessor {} holds a number that is NaN or not finite", index.0);
     Ok(())
+}
+
+/// What a normalised integer stands for. The lowest signed value has no counterpart, and also means -1.
+pub fn fraction(value: f32, full: f32) -> f32 {
+    (value / full).max(-1.0)
 }
 
 /// The bytes in one component, and the value that stands for 1 when it is normalised.

@@ -3,12 +3,14 @@
 use std::borrow::Cow;
 
 use bytemuck::Pod;
-use gltf::json::accessor::{FLOAT, UNSIGNED_INT, UNSIGNED_SHORT};
-use gltf::json::buffer::{ARRAY_BUFFER, ELEMENT_ARRAY_BUFFER};
 use serde_json::{Map, Value, json};
 
-use crate::Result;
-use crate::limits;
+use super::schema::{FLOAT, UNSIGNED_INT, UNSIGNED_SHORT};
+use crate::{Result, limits};
+
+// What a buffer view is for, by OpenGL's numbers.
+const ARRAY_BUFFER: u32 = 34962;
+const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 
 /// Collects buffer views and accessors.
 #[derive(Default)]

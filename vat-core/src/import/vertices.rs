@@ -3,15 +3,19 @@
 use std::ops::Range;
 
 use draco_core::{DecodeLimits, DecoderBuffer, Mesh, MeshDecoder};
-use gltf::json::mesh::{TRIANGLE_FAN, TRIANGLE_STRIP, TRIANGLES};
 
 use super::document::{DracoJson, PrimitiveJson};
 use super::source::Source;
 use crate::error::ensure;
-use crate::glb::accessor::component_type;
+use crate::glb::accessor::{component_type, fraction};
 use crate::glb::item;
 use crate::glb::schema::Whole;
 use crate::{Error, Result, limits};
+
+// A primitive's modes. Those below are points and lines.
+const TRIANGLES: u32 = 4;
+const TRIANGLE_STRIP: u32 = 5;
+const TRIANGLE_FAN: u32 = 6;
 
 /// Reads the attributes of the vertices that triangles use, and of no others.
 pub struct Vertices<'a> {
@@ -33,7 +37,8 @@ pub fn declared_size(source: &Source, json: &PrimitiveJson, position: Whole) -> 
     Ok(match mode(json) {
         TRIANGLES => Some((vertices.min(corners), corners / 3)),
         TRIANGLE_STRIP | TRIANGLE_FAN => Some((vertices.min(corners), corners)),
-        _ => None,
+        ..TRIANGLES => None,
+        other => return Err(Error::InvalidGltf(format!("a primitive has the mode {other}, and the last is 6"))),
     })
 }
 
@@ -88,7 +93,7 @@ impl<'a> Vertices<'a> {
         values.drain(..self.window.start * components);
         let accessor = self.source.accessors().get(index)?;
         if let Some((_, full)) = component_type(accessor.component_type).filter(|_| accessor.normalized) {
-            values.iter_mut().for_each(|value| *value = (*value / full).max(-1.0));
+            values.iter_mut().for_each(|value| *value = fraction(*value, full));
         }
         Ok(Some(self.keep_used(values, components)))
     }

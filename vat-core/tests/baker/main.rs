@@ -17,6 +17,7 @@ mod reference;
 mod refusals;
 mod rigs;
 mod selection;
+mod specification;
 mod support;
 mod uris;
 mod validator;

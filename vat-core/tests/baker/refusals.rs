@@ -5,10 +5,6 @@ use vat_core::limits;
 use crate::rigs::drawing;
 use crate::support::*;
 
-fn from_bytes(file: impl Into<Vec<u8>>) -> Result<Scene> {
-    Scene::from_bytes(file.into(), &ImportOptions::default())
-}
-
 #[test]
 fn other_files_are_called_by_their_names() {
     for (file, word) in [

@@ -33,8 +33,12 @@ pub fn strings(names: &[&str]) -> Vec<String> {
     names.iter().map(|&name| name.into()).collect()
 }
 
+pub fn from_bytes(file: impl Into<Vec<u8>>) -> Result<Scene> {
+    Scene::from_bytes(file.into(), &ImportOptions::default())
+}
+
 pub fn import(model: &Model) -> Result<Scene> {
-    Scene::from_bytes(model.glb(), &ImportOptions::default())
+    from_bytes(model.glb())
 }
 
 pub fn open(path: &Path) -> Result<Scene> {

@@ -86,5 +86,5 @@ fn what_is_missing_or_no_image_is_not_copied_and_a_warning_names_it() {
 #[test]
 fn a_model_given_as_bytes_names_no_file() {
     let text = stock::lopsided().document(Some("Cargo.toml")).to_string();
-    assert_refused(Scene::from_bytes(text, &ImportOptions::default()), &["must embed"]);
+    assert_refused(from_bytes(text), &["must embed"]);
 }
