@@ -23,8 +23,6 @@ enum Target {
     /// The weights of every node that draws this mesh and has none of its own.
     MeshWeights(Whole),
     Unbakeable(&'static str),
-    /// The specification says to ignore a channel with no node.
-    Nothing,
 }
 
 /// Reads the animations with the given numbers, under the given names.
@@ -41,6 +39,7 @@ fn read_clip(source: &Source, json: &AnimationJson, name: String, left_out: &mut
     let document = &source.document;
     let (mut tracks, mut last_key) = (Vec::with_capacity(json.channels.len()), 0f32);
     for channel in &json.channels {
+        let Some(target) = target(&channel.target) else { continue };
         let sampler = item(&json.samplers, channel.sampler, "sampler")?;
         let times: Vec<f32> = source.read(sampler.input, 1)?;
         ensure!(times.is_sorted(), InvalidGltf, "clip {name:?} has key times that are not in increasing order");
@@ -56,7 +55,7 @@ fn read_clip(source: &Source, json: &AnimationJson, name: String, left_out: &mut
             });
             Ok(())
         };
-        match target(&channel.target) {
+        match target {
             Target::Node(node, property) => add(node, property, width(document, node, property), times)?,
             Target::Weight(node, target) => add(node, Property::Weights(target), Some(1), times)?,
             Target::MeshWeights(mesh) => {
@@ -67,7 +66,6 @@ fn read_clip(source: &Source, json: &AnimationJson, name: String, left_out: &mut
                 }
             }
             Target::Unbakeable(kind) => _ = left_out.insert(kind),
-            Target::Nothing => {}
         }
     }
     // Through its shortest decimal, so that a clip of 0.8 s does not last 0.800000011920929 in the manifest.
@@ -79,18 +77,18 @@ fn read_clip(source: &Source, json: &AnimationJson, name: String, left_out: &mut
     Ok(SourceClip { name, duration, tracks, events })
 }
 
-fn target(json: &TargetJson) -> Target {
+/// The specification says to ignore a channel with no node.
+fn target(json: &TargetJson) -> Option<Target> {
     if let Some(pointer) = json.extensions.as_ref().and_then(|extensions| extensions.pointer.as_ref()) {
-        return pointed_at(&pointer.pointer);
+        return Some(pointed_at(&pointer.pointer));
     }
-    match (json.node, json.path) {
-        (None, _) => Target::Nothing,
-        (Some(node), TargetPath::Translation) => Target::Node(node, Property::Translation),
-        (Some(node), TargetPath::Rotation) => Target::Node(node, Property::Rotation),
-        (Some(node), TargetPath::Scale) => Target::Node(node, Property::Scale),
-        (Some(node), TargetPath::Weights) => Target::Node(node, Property::Weights(0)),
-        (Some(_), TargetPath::Other) => Target::Unbakeable("other animated properties"),
-    }
+    json.node.map(|node| match json.path {
+        TargetPath::Translation => Target::Node(node, Property::Translation),
+        TargetPath::Rotation => Target::Node(node, Property::Rotation),
+        TargetPath::Scale => Target::Node(node, Property::Scale),
+        TargetPath::Weights => Target::Node(node, Property::Weights(0)),
+        TargetPath::Other => Target::Unbakeable("other animated properties"),
+    })
 }
 
 fn pointed_at(pointer: &str) -> Target {

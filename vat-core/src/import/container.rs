@@ -22,18 +22,22 @@ const OTHER_FILES: &[(&[u8], &str, &str)] = &[
     (b"<", "a web page or other XML", "download the raw file, or export it as glTF 2.0"),
 ];
 
-/// Extensions that a file may require. The prefixes belong to materials, which are copied as they are, and to lights
-/// and metadata, which move no vertex.
+/// Extensions that a file may require: those that vat reads, those of materials, which are copied as they are, and
+/// those that change no triangle.
 const EXTENSIONS: &[&str] = &[
     "EXT_mesh_gpu_instancing",
+    "EXT_mesh_manifold",
     "EXT_meshopt_compression",
     "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
+    "KHR_node_hoverability",
+    "KHR_node_selectability",
     "KHR_node_visibility",
 ];
 const EXTENSION_PREFIXES: &[&str] = &[
+    "ADOBE_materials_",
     "EXT_lights_",
     "EXT_materials_",
     "EXT_texture_",
@@ -41,6 +45,7 @@ const EXTENSION_PREFIXES: &[&str] = &[
     "KHR_materials_",
     "KHR_texture_",
     "KHR_xmp",
+    "MSFT_packing_",
     "MSFT_texture_",
 ];
 
@@ -52,6 +57,9 @@ pub fn parse(file: &Bytes) -> Result<(Document, Option<Bytes>)> {
     let text = files::text(&json)?.trim_end_matches('\0');
     let document: Document = serde_json::from_str(text).or_else(|error| parse_loosely(text, &error))?;
     check_version(&document.asset.version)?;
+    let least = &document.asset.min_version;
+    let readable = least.is_null() || version_numbers(least).is_some_and(|numbers| numbers <= (2, 0));
+    ensure!(readable, NotGltf, "it needs a reader of glTF {least}; vat reads 2.0, so export it as that");
 
     let known = |name: &&String| {
         EXTENSIONS.contains(&name.as_str()) || EXTENSION_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
@@ -72,10 +80,16 @@ fn reject_other_files(file: &[u8]) -> Result<()> {
 
 fn check_version(version: &Value) -> Result<()> {
     ensure!(!version.is_null(), NotGltf, "not a glTF model: its JSON has no asset.version");
-    let version = version.to_string();
-    let major = version.trim_matches('"').split('.').next();
-    ensure!(major == Some("2"), NotGltf, "a glTF of version {version}; vat reads 2.0, so convert it first");
+    let readable = matches!(version_numbers(version), Some((2, _)));
+    ensure!(readable, NotGltf, "a glTF of version {version}; vat reads 2.0, so convert it first");
     Ok(())
+}
+
+/// The major and the minor version.
+fn version_numbers(version: &Value) -> Option<(u32, u32)> {
+    let text = version.to_string();
+    let mut numbers = text.trim_matches('"').split('.').map(|number| number.parse().ok());
+    Some((numbers.next()??, numbers.next().flatten().unwrap_or(0)))
 }
 
 /// The slow way, for what engines read although the schema forbids it: nulls, and a key given twice.

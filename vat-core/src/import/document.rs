@@ -28,10 +28,11 @@ pub struct Document {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Asset {
     /// A string by the specification, and a number in some glTF 1.0 files.
     pub version: Value,
+    pub min_version: Value,
 }
 
 #[derive(Default, Deserialize)]

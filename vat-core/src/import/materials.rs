@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde_json::{Map, Value};
 
-use super::resources::Resources;
+use super::resources::{Resources, is_embedded};
 use super::scene::Surface;
 use super::source::Source;
 use crate::error::ensure;
@@ -156,7 +156,7 @@ impl Copier<'_> {
             Ok(Image { name: json.name.clone(), mime_type: mime_type.to_string(), bytes })
         });
         let warn = |reason| {
-            let uri = json.uri.as_ref().filter(|uri| !uri.starts_with("data:")).or(json.name.as_ref());
+            let uri = json.uri.as_ref().filter(|uri| !is_embedded(uri)).or(json.name.as_ref());
             let image = uri.map_or(index.to_string(), |uri| format!("{uri:?}"));
             self.warnings.push(Warning::UnusableImage { image, reason });
         };

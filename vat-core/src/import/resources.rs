@@ -86,14 +86,8 @@ impl Resources {
     }
 
     fn locate(&self, uri: &str) -> Result<Location> {
-        if let Some(data) = uri.strip_prefix("data:") {
-            let invalid = |reason: &dyn ToString| Error::InvalidGltf(format!("a data URI: {}", reason.to_string()));
-            let (kind, data) = data.split_once(',').ok_or_else(|| invalid(&"it has no comma"))?;
-            let bytes = match kind.ends_with(";base64") {
-                true => BASE64.decode(data).map_err(|error| invalid(&error))?,
-                false => percent_decode_str(data).collect(),
-            };
-            return Ok(Location::Embedded(bytes.into()));
+        if is_embedded(uri) {
+            return decode_data_uri(uri).map(|bytes| Location::Embedded(bytes.into()));
         }
         if uri.contains("://") {
             return Err(refused(uri, "remote files and URLs are never fetched; save it beside the model"));
@@ -111,6 +105,23 @@ impl Resources {
             folder.ok_or_else(|| refused(uri, "a model given as bytes must embed its data, as a .glb does"))?;
         Ok(Location::File(folder.join(relative)))
     }
+}
+
+/// Whether a URI holds its data. A scheme has no case.
+pub fn is_embedded(uri: &str) -> bool {
+    uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"))
+}
+
+/// RFC 2397.
+fn decode_data_uri(uri: &str) -> Result<Vec<u8>> {
+    let invalid = |reason: &dyn ToString| Error::InvalidGltf(format!("a data URI: {}", reason.to_string()));
+    let (kind, data) = uri.split_once(',').ok_or_else(|| invalid(&"it has no comma"))?;
+    if !kind.to_ascii_lowercase().ends_with(";base64") {
+        return Ok(percent_decode_str(data).collect());
+    }
+    // Base64 may be percent-encoded too, and some encoders break it into lines. Both are rare, so they come second.
+    let cleaned = || percent_decode_str(data).filter(|byte| !byte.is_ascii_whitespace()).collect::<Vec<_>>();
+    BASE64.decode(data).or_else(|_| BASE64.decode(cleaned())).map_err(|error| invalid(&error))
 }
 
 fn refused(uri: &str, reason: &'static str) -> Error {

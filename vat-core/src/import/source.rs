@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::container;
 use super::document::{Document, MeshoptFilter, MeshoptJson, MeshoptMode};
-use super::resources::Resources;
+use super::resources::{Resources, is_embedded};
 use crate::glb::accessor::{Accessors, Number, View, check_finite};
 use crate::glb::schema::Whole;
 use crate::glb::{self, item};
@@ -44,7 +44,7 @@ impl Source {
                 _ => return Err(Error::InvalidGltf(format!("buffer {} has no data", buffer.0))),
             };
             let bytes = glb::slice(bytes, offset, length).ok_or_else(|| {
-                let name = json.uri.as_ref().filter(|uri| !uri.starts_with("data:"));
+                let name = json.uri.as_ref().filter(|uri| !is_embedded(uri));
                 let name = name.map_or(buffer.0.to_string(), |uri| format!("{uri:?}"));
                 let size = bytes.len();
                 Error::InvalidGltf(format!("buffer view {index} ends past buffer {name}, truncated at {size} bytes"))

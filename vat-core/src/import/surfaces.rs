@@ -31,7 +31,9 @@ pub fn read(source: &Source, json: &PrimitiveJson, position: Whole, skinned: boo
     let uv_set = |(set, _)| shading("TEXCOORD", set, 2).map(cast_vec);
     let color_set = |(set, accessor)| {
         let components = source.accessors().get(accessor)?.shape.components().clamp(3, 4);
-        let rgba = |color: &[f32]| std::array::from_fn(|channel| color.get(channel).map_or(1.0, |c| c.clamp(0.0, 1.0)));
+        // Only the first set is limited; the others often hold data for a game's own shader.
+        let limit = |value: &f32| if set == 0 { value.clamp(0.0, 1.0) } else { *value };
+        let rgba = |color: &[f32]| std::array::from_fn(|channel| color.get(channel).map_or(1.0, limit));
         Ok(shading("COLOR", set, components)?.chunks_exact(components).map(rgba).collect())
     };
     Ok(Surface {

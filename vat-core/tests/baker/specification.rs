@@ -40,3 +40,65 @@ fn a_mode_that_does_not_exist_is_not_taken_for_lines() {
     model.primitive_mut(0)["mode"] = json!(7);
     assert_refused(import(&model), &["mode 7"]);
 }
+
+/// "Meshes".
+#[test]
+fn only_the_first_colours_are_limited_to_one() {
+    let mut model = stock::sliding(&Shape::triangle());
+    let colors = model.floats(&[vec3(-2.0, 0.5, 3.0); 3]);
+    for name in ["COLOR_0", "COLOR_1"] {
+        model.primitive_mut(0)["attributes"][name] = json!(colors);
+    }
+    let sets = [[[0.0, 0.5, 1.0, 1.0]; 3], [[-2.0, 0.5, 3.0, 1.0]; 3]];
+    assert_eq!(stored(&model, &fps(1.0)).mesh().primitives[0].color_sets, sets);
+}
+
+/// "Asset".
+#[test]
+fn a_later_minor_version_is_read_unless_it_is_the_least_that_will_do() {
+    let mut model = stock::sliding(&Shape::cube());
+    for asset in [json!({"version": "2.1"}), json!({"version": "2.10", "minVersion": "2.0"})] {
+        model.json["asset"] = asset;
+        assert_slides(&bake(&model, &fps(2.0)), &Shape::cube());
+    }
+    for least in ["2.1", "2.10"] {
+        model.json["asset"]["minVersion"] = json!(least);
+        assert_refused(import(&model), &[least, "vat reads 2.0"]);
+    }
+}
+
+/// "Animations".
+#[test]
+fn a_channel_with_no_node_does_not_lengthen_its_clip() {
+    let mut model = crate::rigs::drawing(&Shape::cube());
+    let output = model.floats(&[Vec3::ZERO, Vec3::Y]);
+    let mut slide = model.clip("slide");
+    slide.translate(0, &[(0.0, Vec3::ZERO), (1.0, Vec3::X)]).channel(json!({"path": "scale"}), &[0.0, 5.0], output);
+    assert_eq!(clip(&bake(&model, &fps(2.0)), "slide").duration, 1.0);
+}
+
+/// "URIs", which refers to RFC 2397 and RFC 3986.
+#[test]
+fn a_data_uri_may_have_capitals_escapes_and_line_breaks() {
+    let model = stock::sliding(&Shape::cube());
+    let plain = vat_testkit::data_uri("application/gltf-buffer", &model.bin);
+    let (kind, data) = plain.split_once(',').unwrap();
+    for uri in [
+        format!("{},{data}", kind.to_uppercase()),
+        format!("{kind},{}", data.replace('A', "%41")),
+        format!("{kind},{}\r\n{}", &data[..76], &data[76..]),
+    ] {
+        assert_slides(&bake_scene(&from_bytes(model.document(Some(&uri)).to_string()).unwrap()), &Shape::cube());
+    }
+    assert_refused(from_bytes(model.document(Some(&format!("{kind},!!!!"))).to_string()), &["data URI"]);
+}
+
+/// "Specifying Extensions".
+#[test]
+fn extensions_that_change_no_triangle_may_be_required() {
+    let mut model = stock::sliding(&Shape::cube());
+    for name in ["KHR_node_hoverability", "KHR_node_selectability", "EXT_mesh_manifold", "KHR_lights_punctual"] {
+        model.requires(name);
+    }
+    assert_slides(&bake(&model, &fps(2.0)), &Shape::cube());
+}
