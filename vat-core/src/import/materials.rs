@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
+use super::images;
 use super::resources::{Resources, is_embedded};
 use super::scene::Surface;
 use super::source::Source;
@@ -17,17 +18,8 @@ use crate::{Error, Result, Warning};
 const MOST_UV_SETS: usize = 32;
 
 /// These point into parts of the source that a bake does not have.
-const ROOTED_EXTENSIONS: [&str; 2] = ["KHR_techniques_webgl", "KHR_xmp_json_ld"];
-
-/// Where a signature lies, and the type that it proves. Nothing else is copied, whatever the model calls it.
-const IMAGE_TYPES: &[(usize, &[u8], &str)] = &[
-    (0, b"\x89PNG\r\n\x1a\n", "image/png"),
-    (0, b"\xff\xd8\xff", "image/jpeg"),
-    (8, b"WEBP", "image/webp"),
-    (0, b"\xabKTX 20\xbb", "image/ktx2"),
-    (4, b"ftypavi", "image/avif"),
-    (0, b"DDS |", "image/vnd-ms.dds"),
-];
+const ROOTED_EXTENSIONS: &[&str] =
+    &["KHR_techniques_webgl", "KHR_xmp", "KHR_xmp_json_ld", "MPEG_texture_video", "MSFT_lod", "NV_materials_mdl"];
 
 /// Renumbers the surfaces' materials, and gives each surface the UV sets that its material reads.
 pub fn read(
@@ -44,12 +36,14 @@ pub fn read(
         textures: HashMap::new(),
         samplers: HashMap::new(),
         images: HashMap::new(),
+        flat_texture: None,
     };
     let used: BTreeSet<_> = surfaces.iter().filter_map(|surface| surface.material).collect();
     let mut copies = HashMap::new();
     for index in used {
         let (mut material, mut uv_sets) = (object(&source.document.materials, index, "material")?, 0);
         copier.copy_textures_in(&mut material, &mut uv_sets)?;
+        copier.keep_tangent_space(&mut material, &mut uv_sets);
         copies.insert(index, (push(&mut copier.appearance.materials, material.into()), uv_sets));
     }
     for surface in surfaces {
@@ -70,12 +64,12 @@ struct Copier<'a> {
     textures: HashMap<usize, Option<usize>>,
     samplers: HashMap<usize, usize>,
     images: HashMap<usize, Option<usize>>,
+    flat_texture: Option<usize>,
 }
 
 impl Copier<'_> {
     /// Finds texture references by their `index`, so that those of unknown extensions are found too.
     fn copy_textures_in(&mut self, json: &mut Map<String, Value>, uv_sets: &mut usize) -> Result<()> {
-        json.retain(|key, _| !ROOTED_EXTENSIONS.contains(&key.as_str()));
         let mut unusable = Vec::new();
         for (key, child) in json.iter_mut().filter(|(key, _)| *key != "extras") {
             let Some(child) = child.as_object_mut() else { continue };
@@ -85,6 +79,9 @@ impl Copier<'_> {
                     None => unusable.push(key.clone()),
                 }
                 *uv_sets = (*uv_sets).max(1);
+            } else if key.ends_with("Texture") {
+                // With an index of -1, or none, it names no texture.
+                unusable.push(key.clone());
             }
             // Set 1 is taken by the lookup.
             if let Some(set) = child.get("texCoord").and_then(whole).filter(|&set| set > 0) {
@@ -98,27 +95,31 @@ impl Copier<'_> {
         Ok(())
     }
 
+    /// Anisotropy and a coat's normal map need tangents, or else a normal map to derive them from. A bake has no
+    /// tangents, so such a material gets a normal map that bends nothing.
+    fn keep_tangent_space(&mut self, material: &mut Map<String, Value>, uv_sets: &mut usize) {
+        let Some(extensions) = material.get("extensions").filter(|_| !material.contains_key("normalTexture")) else {
+            return;
+        };
+        let coat = extensions["KHR_materials_clearcoat"].get("clearcoatNormalTexture");
+        let grain = extensions.get("KHR_materials_anisotropy").map(|json| &json["anisotropyTexture"]);
+        let Some(like) = coat.or(grain) else { return };
+        let index = *self.flat_texture.get_or_insert_with(|| {
+            let source = push(&mut self.appearance.images, images::flat_normal_map());
+            push(&mut self.appearance.textures, json!({"source": source}))
+        });
+        let mut map = like.as_object().cloned().unwrap_or_default();
+        map.extend([("index".into(), index.into()), ("scale".into(), 0.into())]);
+        material.insert("normalTexture".into(), map.into());
+        *uv_sets = (*uv_sets).max(1);
+    }
+
     fn texture(&mut self, index: usize) -> Result<Option<usize>> {
         if let Some(&copy) = self.textures.get(&index) {
             return Ok(copy);
         }
         let mut json = object(&self.source.document.textures, index, "texture")?;
-        let mut usable = self.copy_image_of(&mut json)?;
-        if let Some(Value::Object(extensions)) = json.remove("extensions") {
-            let mut kept = Map::new();
-            for (name, mut extension) in extensions {
-                if let Some(inner) = extension.as_object_mut().filter(|inner| inner.contains_key("source")) {
-                    if !self.copy_image_of(inner)? {
-                        continue;
-                    }
-                    usable = true;
-                }
-                kept.insert(name, extension);
-            }
-            if !kept.is_empty() {
-                json.insert("extensions".into(), kept.into());
-            }
-        }
+        let usable = self.copy_images_of(&mut json)?;
         if let Some(sampler) = json.remove("sampler").as_ref().and_then(whole).filter(|_| usable) {
             let original = object(&self.source.document.samplers, sampler, "sampler")?;
             let copy =
@@ -130,15 +131,40 @@ impl Copier<'_> {
         Ok(copy)
     }
 
-    /// Renumbers an object's `source`, or removes it. Says whether it is left with an image.
-    fn copy_image_of(&mut self, json: &mut Map<String, Value>) -> Result<bool> {
-        let Some(index) = json.remove("source").as_ref().and_then(whole) else { return Ok(false) };
+    /// Renumbers a texture's images, and names each where its real kind belongs. Says whether any is left.
+    fn copy_images_of(&mut self, texture: &mut Map<String, Value>) -> Result<bool> {
+        let (mut found, mut extensions) = (vec![(None, self.take_image(texture)?)], Map::new());
+        if let Some(Value::Object(given)) = texture.remove("extensions") {
+            for (name, mut json) in given {
+                match json.as_object_mut().filter(|json| json.contains_key("source")) {
+                    Some(json) => found.push((Some(name), self.take_image(json)?)),
+                    None => _ = extensions.insert(name, json),
+                }
+            }
+        }
+        for (given, image) in &found {
+            let Some(image) = *image else { continue };
+            match images::kind(&self.appearance.images[image].bytes).ok().and_then(|kind| kind.extension) {
+                None => _ = texture.entry("source").or_insert(image.into()),
+                Some(usual) => {
+                    // KTX2 is a container, and which extension names it says what is inside.
+                    let own = given.as_deref().filter(|&name| name == "EXT_texture_astc");
+                    extensions.insert(own.unwrap_or(usual).into(), json!({"source": image}));
+                }
+            }
+        }
+        texture.extend((!extensions.is_empty()).then(|| ("extensions".into(), extensions.into())));
+        Ok(found.iter().any(|(_, image)| image.is_some()))
+    }
+
+    /// Removes an object's `source`, and gives that image's number in the bake if it can be used.
+    fn take_image(&mut self, json: &mut Map<String, Value>) -> Result<Option<usize>> {
+        let Some(index) = json.remove("source").as_ref().and_then(whole) else { return Ok(None) };
         if !self.images.contains_key(&index) {
             let copy = self.image(index)?.map(|image| push(&mut self.appearance.images, image));
             self.images.insert(index, copy);
         }
-        json.extend(self.images[&index].map(|copy| ("source".into(), copy.into())));
-        Ok(json.contains_key("source"))
+        Ok(self.images[&index])
     }
 
     fn image(&mut self, index: usize) -> Result<Option<Image>> {
@@ -149,11 +175,9 @@ impl Copier<'_> {
             (None, None) => Err("it has no data".into()),
         };
         let image = bytes.and_then(|bytes| {
-            let known =
-                IMAGE_TYPES.iter().find(|(at, start, _)| bytes.get(*at..).is_some_and(|b| b.starts_with(start)));
-            let (.., mime_type) = known.ok_or("it is not a PNG, JPEG, WebP, KTX2, AVIF or DDS image")?;
+            let mime_type = images::kind(&bytes)?.mime_type.into();
             self.source.reserve(bytes.len() as u64 / 4).map_err(|error| error.to_string())?;
-            Ok(Image { name: json.name.clone(), mime_type: mime_type.to_string(), bytes })
+            Ok(Image { name: json.name.clone(), mime_type, bytes })
         });
         let warn = |reason| {
             let uri = json.uri.as_ref().filter(|uri| !is_embedded(uri)).or(json.name.as_ref());
@@ -170,7 +194,16 @@ fn whole(json: &Value) -> Option<usize> {
 
 fn object(items: &[Value], index: usize, kind: &str) -> Result<Map<String, Value>> {
     let json = item(items, Whole(index), kind)?.as_object().cloned();
-    json.ok_or_else(|| Error::InvalidGltf(format!("{kind} {index} is not a JSON object")))
+    let mut json = json.ok_or_else(|| Error::InvalidGltf(format!("{kind} {index} is not a JSON object")))?;
+    remove_invalid(&mut json);
+    Ok(json)
+}
+
+/// Removes what would make the mesh file invalid. Extras may hold anything.
+fn remove_invalid(json: &mut Map<String, Value>) {
+    json.retain(|key, member| !member.is_null() && !ROOTED_EXTENSIONS.contains(&key.as_str()));
+    let members = json.iter_mut().filter(|(key, _)| *key != "extras");
+    members.filter_map(|(_, member)| member.as_object_mut()).for_each(remove_invalid);
 }
 
 fn push<T>(items: &mut Vec<T>, item: T) -> usize {

@@ -3,6 +3,7 @@
 mod clips;
 mod container;
 mod document;
+mod images;
 mod materials;
 pub mod names;
 mod nodes;

@@ -5,7 +5,8 @@ use vat_testkit::data_uri;
 use crate::support::*;
 
 const KTX2: &[u8] = b"\xabKTX 20\xbb\r\n\x1a\nand the rest";
-const WEBP: &[u8] = b"RIFF\x04\0\0\0WEBPand the rest";
+/// The headers of a lossless WebP of one pixel.
+const WEBP: &[u8] = b"RIFF\x14\0\0\0WEBPVP8L\x08\0\0\0\x2f\0\0\0\0\0\0\0";
 
 /// A sliding cube whose material shows `image`.
 pub fn textured(image: Value) -> Model {
@@ -94,6 +95,75 @@ fn ktx2_and_webp_images_are_copied_and_their_extensions_required() {
         assert_eq!((image.mime_type.as_str(), &image.bytes[..]), (mime_type, bytes));
         let mesh = Model::from_glb(&folder.read("a.vat.glb")).json;
         assert_eq!((&mesh["textures"], &mesh["extensionsRequired"]), (&model.json["textures"], &json!([extension])));
+    }
+}
+
+/// glTF allows PNG and JPEG as a texture's `source`, and each extension allows its own kind.
+#[test]
+fn an_image_is_named_where_its_real_kind_belongs() {
+    let through = |extension: &str| json!({"extensions": {extension: {"source": 0}}});
+    for (bytes, given, wanted) in [
+        (WEBP, json!({"source": 0}), through("EXT_texture_webp")),
+        (KTX2, json!({"source": 0}), through("KHR_texture_basisu")),
+        (KTX2, through("EXT_texture_astc"), through("EXT_texture_astc")),
+        (stock::PNG, through("EXT_texture_webp"), json!({"source": 0})),
+    ] {
+        let mut model = textured(json!({"uri": data_uri("image/png", bytes)}));
+        model.json["textures"][0] = given;
+        assert_eq!(bake(&model, &fps(1.0)).mesh().appearance.textures, [wanted]);
+    }
+}
+
+/// Valid but for its nulls, its texture numbered -1 and its WebP that is called a PNG. Some of its extensions point
+/// at parts of the file that a bake lacks.
+pub fn untidy() -> Model {
+    let mut model = textured(json!({"uri": data_uri("image/png", WEBP)}));
+    model.json["samplers"] = json!([{"wrapS": null}]);
+    model.json["textures"][0] = json!({"source": 0, "sampler": 0, "name": null});
+    model.json["materials"][0] = json!({
+        "pbrMetallicRoughness": {"baseColorTexture": {"index": 0, "texCoord": null}},
+        "normalTexture": null,
+        "emissiveTexture": {"index": -1},
+        "extensions": {"MSFT_lod": {"ids": [1]}, "NV_materials_mdl": {"functionCall": 0}, "KHR_materials_unlit": {}},
+        "extras": {"kept": null},
+    });
+    model
+}
+
+#[test]
+fn nulls_and_references_to_what_a_bake_lacks_are_not_copied() {
+    let appearance = bake(&untidy(), &fps(1.0)).mesh().appearance.clone();
+    let material = json!({
+        "pbrMetallicRoughness": {"baseColorTexture": {"index": 0}},
+        "extensions": {"KHR_materials_unlit": {}},
+        "extras": {"kept": null},
+    });
+    assert_eq!((appearance.materials, appearance.samplers), (vec![material], vec![json!({})]));
+}
+
+/// Models whose materials need a tangent space and have no normal map, and the UV set that gives it in a bake.
+pub fn needing_tangents() -> [(Model, Value); 3] {
+    [
+        (json!({"KHR_materials_anisotropy": {"anisotropyStrength": 1}}), Value::Null),
+        (json!({"KHR_materials_anisotropy": {"anisotropyTexture": {"index": 0, "texCoord": 1}}}), json!(2)),
+        (json!({"KHR_materials_clearcoat": {"clearcoatNormalTexture": {"index": 0, "scale": 2}}}), Value::Null),
+    ]
+    .map(|(extensions, set)| {
+        let mut model = textured(json!({"uri": data_uri("image/png", stock::PNG)}));
+        model.primitive_mut(0)["attributes"]["TANGENT"] = json!(model.floats(&[[1f32, 0.0, 0.0, 1.0]; 24]));
+        model.json["materials"][0]["extensions"] = extensions;
+        (model, set)
+    })
+}
+
+#[test]
+fn a_material_that_needs_tangents_gets_a_normal_map_that_bends_nothing() {
+    for (model, set) in needing_tangents() {
+        let appearance = stored(&model, &fps(1.0)).mesh().appearance.clone();
+        let map = &appearance.materials[0]["normalTexture"];
+        assert_eq!((&map["index"], &map["scale"], &map["texCoord"]), (&json!(1), &json!(0), &set));
+        let mut reader = png::Decoder::new(std::io::Cursor::new(&appearance.images[1].bytes)).read_info().unwrap();
+        assert_eq!(reader.next_row().unwrap().unwrap().data(), [128, 128, 255]);
     }
 }
 

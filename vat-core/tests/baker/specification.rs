@@ -41,16 +41,21 @@ fn a_mode_that_does_not_exist_is_not_taken_for_lines() {
     assert_refused(import(&model), &["mode 7"]);
 }
 
-/// "Meshes".
-#[test]
-fn only_the_first_colours_are_limited_to_one() {
+/// Both of its sets of colours go below 0 and above 1.
+pub fn overbright() -> Model {
     let mut model = stock::sliding(&Shape::triangle());
     let colors = model.floats(&[vec3(-2.0, 0.5, 3.0); 3]);
     for name in ["COLOR_0", "COLOR_1"] {
         model.primitive_mut(0)["attributes"][name] = json!(colors);
     }
+    model
+}
+
+/// "Meshes".
+#[test]
+fn only_the_first_colours_are_limited_to_one() {
     let sets = [[[0.0, 0.5, 1.0, 1.0]; 3], [[-2.0, 0.5, 3.0, 1.0]; 3]];
-    assert_eq!(stored(&model, &fps(1.0)).mesh().primitives[0].color_sets, sets);
+    assert_eq!(stored(&overbright(), &fps(1.0)).mesh().primitives[0].color_sets, sets);
 }
 
 /// "Asset".

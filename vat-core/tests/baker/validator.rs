@@ -14,7 +14,10 @@ fn the_khronos_validator_finds_no_error_in_any_mesh() {
         (stock::showcase(), gameplay),
         (collapsed, fps(1.0)),
         (crate::appearance::textured(json!({"uri": "missing.png"})), fps(1.0)),
+        (crate::appearance::untidy(), fps(1.0)),
+        (crate::specification::overbright(), fps(1.0)),
     ];
+    bakes.extend(crate::appearance::needing_tangents().map(|(model, _)| (model, fps(1.0))));
     // The last mesh with 16-bit indices, and the first without.
     bakes.extend(
         [65535, 65536].map(|vertices| (stock::sliding(&Shape::ribbon(vertices)), BakeOptions { lods: 0, ..fps(1.0) })),
