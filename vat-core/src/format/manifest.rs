@@ -117,7 +117,9 @@ impl Manifest {
             return Err(Error::NewerVersion { found: version, supported: VERSION });
         }
         ensure!(version > 0, InvalidBake, "there is no format version 0");
-        let manifest: Manifest = serde_json::from_str(text).map_err(invalid)?;
+        // A flattened part is parsed from a copy, so its errors point at the last line. Alone, it gives the right one.
+        let located = |error| invalid(serde_json::from_str::<Animation>(text).err().unwrap_or(error));
+        let manifest: Manifest = serde_json::from_str(text).map_err(located)?;
         manifest.validate()?;
         Ok(manifest)
     }

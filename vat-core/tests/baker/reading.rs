@@ -94,6 +94,15 @@ fn a_manifest_as_an_editor_saves_it_again_reads_the_same() {
 }
 
 #[test]
+fn an_error_inside_a_clip_is_reported_on_its_line() {
+    let (folder, _) = small_bake(Encoding::Vertices, TextureFormat::Png);
+    let text = String::from_utf8(folder.read("a.vat.json")).unwrap().replace("\"slide\"", "false");
+    let line = 1 + text.lines().position(|line| line.contains("false")).unwrap();
+    assert!(line < text.lines().count());
+    assert_refused(Manifest::parse(text.as_bytes()), &["expected a string", &format!("line {line} ")]);
+}
+
+#[test]
 fn a_manifest_that_contradicts_its_files_or_names_others_is_refused() {
     let folder = Folder::new();
     let original =
