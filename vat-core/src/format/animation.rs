@@ -105,14 +105,12 @@ impl Animation {
 
     /// The index of the clip with exactly this name.
     pub fn clip_index(&self, name: &str) -> Result<usize> {
-        let names = self.clips.iter().map(|clip| clip.name.as_str());
-        names.clone().position(|other| other == name).ok_or_else(|| Error::unknown_name("clip", name, names))
+        find_name("clip", name, self.clips.iter().map(|clip| clip.name.as_str()))
     }
 
     /// The index of the socket with exactly this name.
     pub fn socket_index(&self, name: &str) -> Result<usize> {
-        let names = self.sockets.iter().map(String::as_str);
-        names.clone().position(|other| other == name).ok_or_else(|| Error::unknown_name("socket", name, names))
+        find_name("socket", name, self.sockets.iter().map(String::as_str))
     }
 
     /// The size of the packed texels, as `vat-runtime` holds them on the GPU.
@@ -146,6 +144,10 @@ impl Animation {
         ensure!(row == self.rows, InvalidBake, "its clips have {row} rows and its texture {}", self.rows);
         Ok(())
     }
+}
+
+fn find_name<'a>(kind: &'static str, name: &str, names: impl Iterator<Item = &'a str> + Clone) -> Result<usize> {
+    names.clone().position(|other| other == name).ok_or_else(|| Error::unknown_name(kind, name, names))
 }
 
 /// Where root motion has taken a character, relative to where its clip began.

@@ -9,9 +9,11 @@ mod layout;
 mod manifest;
 mod mesh;
 mod passage;
+mod play;
 mod playback;
 #[cfg(test)]
 mod playback_tests;
+mod playhead;
 mod read;
 mod read_mesh;
 mod read_pages;
@@ -28,7 +30,9 @@ pub use decode::Pose;
 pub use layout::Layout;
 pub use manifest::{Export, Manifest, Page, StoredFile, Texture, TextureFormat, VERSION};
 pub use mesh::{Appearance, Image, LOOKUP_WIDTH, Mesh, Primitive};
-pub use playback::{Mode, Play, Playback, Playhead, Playheads, Shown, TICKS_PER_SECOND, ticks};
+pub use play::{Mode, Play};
+pub use playback::{Playback, Playheads, Shown};
+pub use playhead::{Playhead, TICKS_PER_SECOND, ticks};
 pub use skinning::{Bone, Influence, Lists, MorphOffset, Skinning};
 pub use texel::Texel;
 #[cfg(feature = "bake")]

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use glam::Quat;
 
-use super::playback::{LAP, weighted};
+use super::playback::weighted;
+use super::playhead::LAP;
 use super::{Clip, Event, Mode, Playback, Playhead, Playheads, RootPose, Tracks, ticks};
 
 /// A stretch of the clock in which one playhead is the newest that has begun.
