@@ -39,8 +39,13 @@ pub struct Maps<'a> {
     uploaded: HashMap<(usize, bool), Result<wgpu::TextureView, String>>,
 }
 
+/// An index or a code. glTF lets `3` be written as `3.0`.
+pub fn whole(json: &Value) -> Option<u32> {
+    json.as_f64().filter(|&number| f64::from(number as u32) == number).map(|number| number as u32)
+}
+
 fn lookup<'a, T>(list: &'a [T], index: &Value) -> Option<(usize, &'a T)> {
-    let index = usize::try_from(index.as_u64()?).ok()?;
+    let index = whole(index)? as usize;
     Some((index, list.get(index)?))
 }
 
@@ -97,13 +102,14 @@ fn decode(image: &Image) -> Result<RgbaImage, String> {
 }
 
 fn sampler(stage: &Stage, json: &Value) -> wgpu::Sampler {
-    use wgpu::{AddressMode, FilterMode};
+    use wgpu::{AddressMode, FilterMode, MipmapFilterMode};
     // OpenGL's numbers, as glTF has them.
-    const NEAREST: [u64; 3] = [9728, 9984, 9986];
-    const NO_MIPMAPS: [u64; 2] = [9728, 9729];
-    const CLAMP_TO_EDGE: u64 = 33071;
-    const MIRRORED_REPEAT: u64 = 33648;
-    let code = |key| json[key].as_u64().unwrap_or(0);
+    const NEAREST: [u32; 3] = [9728, 9984, 9986];
+    const ONE_MIPMAP: [u32; 2] = [9984, 9985];
+    const NO_MIPMAPS: [u32; 2] = [9728, 9729];
+    const CLAMP_TO_EDGE: u32 = 33071;
+    const MIRRORED_REPEAT: u32 = 33648;
+    let code = |key| whole(&json[key]).unwrap_or(0);
     let filter = |key| if NEAREST.contains(&code(key)) { FilterMode::Nearest } else { FilterMode::Linear };
     let wrap = |key| match code(key) {
         CLAMP_TO_EDGE => AddressMode::ClampToEdge,
@@ -116,7 +122,11 @@ fn sampler(stage: &Stage, json: &Value) -> wgpu::Sampler {
         address_mode_v: wrap("wrapT"),
         mag_filter: filter("magFilter"),
         min_filter: filter("minFilter"),
-        mipmap_filter: wgpu::MipmapFilterMode::Linear,
+        mipmap_filter: if ONE_MIPMAP.contains(&code("minFilter")) {
+            MipmapFilterMode::Nearest
+        } else {
+            MipmapFilterMode::Linear
+        },
         // Just above 0, since a sampler that cannot pass level 0 never uses its minifying filter.
         lod_max_clamp: if NO_MIPMAPS.contains(&code("minFilter")) { 1e-3 } else { 32.0 },
         ..Default::default()

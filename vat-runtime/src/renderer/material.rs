@@ -6,12 +6,14 @@ use bytemuck::{Pod, Zeroable};
 use serde_json::Value;
 use vat_core::format::Appearance;
 
-use super::maps::{Maps, MaterialWarning};
+use super::maps::{Maps, MaterialWarning, whole};
 use super::pipeline::shading;
 use crate::{Error, Model, Result, Stage, gpu};
 
 /// Base colour, metal and roughness, normal, emissive and occlusion.
 pub const MAPS: usize = 5;
+/// The bit of `SHADING` for a material whose first two maps are diffuse colour, and specular colour with glossiness.
+const GLOSSY: u32 = 1 << 15;
 
 /// `Material` in `lit.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -24,6 +26,7 @@ struct Uniform {
     roughness: f32,
     normal_scale: f32,
     occlusion_strength: f32,
+    specular_and_gloss: [f32; 4],
     uv_transforms: [[[f32; 4]; 2]; MAPS],
     tinted: f32,
     padding: [f32; 3],
@@ -80,12 +83,21 @@ fn numbers<const N: usize>(json: &Value, default: f32) -> [f32; N] {
     std::array::from_fn(|index| number(&json[index], default))
 }
 
+/// The older model of materials, which takes the place of metal and roughness where it is given.
+fn glossy(material: &Value) -> &Value {
+    &material["extensions"]["KHR_materials_pbrSpecularGlossiness"]
+}
+
 /// For each map, the JSON that holds it, its key there, and whether it is sRGB.
 pub fn slots(material: &Value) -> [(&Value, &'static str, bool); MAPS] {
-    let pbr = &material["pbrMetallicRoughness"];
+    let (pbr, glossy) = (&material["pbrMetallicRoughness"], glossy(material));
+    let [color, finish] = match glossy.is_object() {
+        true => [(glossy, "diffuseTexture", true), (glossy, "specularGlossinessTexture", true)],
+        false => [(pbr, "baseColorTexture", true), (pbr, "metallicRoughnessTexture", false)],
+    };
     [
-        (pbr, "baseColorTexture", true),
-        (pbr, "metallicRoughnessTexture", false),
+        color,
+        finish,
         (material, "normalTexture", false),
         (material, "emissiveTexture", true),
         (material, "occlusionTexture", false),
@@ -96,7 +108,7 @@ pub fn slots(material: &Value) -> [(&Value, &'static str, bool); MAPS] {
 fn uv_transform(map: &Value) -> Result<[[f32; 4]; 2], &'static str> {
     let transform = &map["extensions"]["KHR_texture_transform"];
     // A bake keeps its columns in set 1, so the source's second set is set 2.
-    let set = match transform["texCoord"].as_u64().or(map["texCoord"].as_u64()) {
+    let set = match whole(&transform["texCoord"]).or(whole(&map["texCoord"])) {
         None | Some(0) => 0.0,
         Some(2) => 1.0,
         Some(_) => return Err("it uses a UV set after the second"),
@@ -114,21 +126,28 @@ impl Material {
     }
 
     fn new(stage: &Stage, layout: &wgpu::BindGroupLayout, json: &Value, maps: &mut Maps) -> Material {
-        let (pbr, extensions) = (&json["pbrMetallicRoughness"], &json["extensions"]);
+        let (pbr, glossy, extensions) = (&json["pbrMetallicRoughness"], glossy(json), &json["extensions"]);
+        let ([red, green, blue], masked) = (numbers(&glossy["specularFactor"], 1.0), json["alphaMode"] == "MASK");
         let strength = number(&extensions["KHR_materials_emissive_strength"]["emissiveStrength"], 1.0);
         let mut uniform = Uniform {
-            base_color: numbers(&pbr["baseColorFactor"], 1.0),
+            base_color: numbers(
+                if glossy.is_object() { &glossy["diffuseFactor"] } else { &pbr["baseColorFactor"] },
+                1.0,
+            ),
             emissive: numbers(&json["emissiveFactor"], 0.0).map(|channel| channel * strength),
-            cutoff: number(&json["alphaCutoff"], 0.5),
+            // A blended material's shadow is cut off too, but glTF says that its `alphaCutoff` means nothing.
+            cutoff: if masked { number(&json["alphaCutoff"], 0.5) } else { 0.5 },
             metallic: number(&pbr["metallicFactor"], 1.0),
             roughness: number(&pbr["roughnessFactor"], 1.0),
             normal_scale: number(&json["normalTexture"]["scale"], 1.0),
             occlusion_strength: number(&json["occlusionTexture"]["strength"], 1.0),
+            specular_and_gloss: [red, green, blue, number(&glossy["glossinessFactor"], 1.0)],
             tinted: 1.0,
             ..Uniform::zeroed()
         };
         let switches = [
-            (json["alphaMode"] == "MASK", shading::MASK),
+            (masked, shading::MASK),
+            (glossy.is_object(), GLOSSY),
             (json["alphaMode"] == "BLEND", shading::BLEND),
             (json["doubleSided"] == true, shading::DOUBLE_SIDED),
             (extensions["KHR_materials_unlit"].is_object(), shading::UNLIT),
@@ -138,7 +157,7 @@ impl Material {
         let name = json["name"].as_str().unwrap_or_default().to_owned();
         let mut bound = vec![maps.blank.clone(); MAPS];
         for (slot, (owner, key, srgb)) in slots(json).into_iter().enumerate() {
-            let Some(map) = owner.get(key) else { continue };
+            let Some(map) = owner.get(key).filter(|map| !map.is_null()) else { continue };
             match uv_transform(map).map_err(String::from).and_then(|uv| Ok((uv, maps.get(&map["index"], srgb)?))) {
                 Ok(found) => {
                     (uniform.uv_transforms[slot], bound[slot]) = found;

@@ -20,6 +20,7 @@ struct Material {
     roughness: f32,
     normal_scale: f32,
     occlusion_strength: f32,
+    specular_and_gloss: vec4f,
     uv_transforms: array<vec4f, 10>,
     tinted: f32,
 }
@@ -53,6 +54,7 @@ const UNLIT = 7u;
 const FLAT = 9u;
 const SHADOWED = 10u;
 const ENCODE_SRGB = 11u;
+const GLOSSY = 15u;
 
 fn has(bit: u32) -> bool {
     return ((SHADING >> bit) & 1u) != 0u;
@@ -144,11 +146,28 @@ fn highlight(roughness: f32, n_l: f32, n_v: f32, n_h: f32) -> f32 {
     return a2 / (spread * spread) * 0.5 / max(masking, 1e-5);
 }
 
+struct Finish {
+    diffuse: vec3f,
+    // What it reflects head on.
+    mirror: vec3f,
+    roughness: f32,
+}
+
+fn finish_of(surface: Surface, base: vec3f) -> Finish {
+    var texel = vec4f(1.0);
+    if has(METAL_MAP) { texel = textureSample(metal_map, metal_sampler, map_uv(surface, METAL_MAP)); }
+    if has(GLOSSY) {
+        let gloss = material.specular_and_gloss * texel;
+        return Finish(base * (1.0 - max(gloss.r, max(gloss.g, gloss.b))), gloss.rgb, 1.0 - gloss.a);
+    }
+    let metallic = material.metallic * texel.b;
+    return Finish(base * (1.0 - metallic), mix(vec3f(0.04), base, metallic), material.roughness * texel.g);
+}
+
 fn lit(surface: Surface, base: vec3f, front: bool) -> vec3f {
-    var factors = vec2f(material.roughness, material.metallic);
+    let finish = finish_of(surface, base);
     var emissive = material.emissive;
     var open = 1.0;
-    if has(METAL_MAP) { factors *= textureSample(metal_map, metal_sampler, map_uv(surface, METAL_MAP)).gb; }
     if has(EMISSIVE_MAP) {
         emissive *= textureSample(emissive_map, emissive_sampler, map_uv(surface, EMISSIVE_MAP)).rgb;
     }
@@ -157,19 +176,22 @@ fn lit(surface: Surface, base: vec3f, front: bool) -> vec3f {
         open = mix(1.0, texel.r, material.occlusion_strength);
     }
     // Below this a highlight is smaller than a pixel, and sparkles.
-    let roughness = clamp(factors.x, 0.08, 1.0);
-    let diffuse = base * (1.0 - factors.y);
-    let mirror = mix(vec3f(0.04), base, factors.y);
+    let roughness = clamp(finish.roughness, 0.08, 1.0);
 
     let to_eye = vat_unit(view.eye.xyz - surface.position * view.eye.w);
     let normal = shading_normal(surface, to_eye, front);
     let halfway = vat_unit(view.to_sun.xyz + to_eye);
     let n_l = saturate(dot(normal, view.to_sun.xyz));
-    let fresnel = mix(mirror, vec3f(1.0), pow(saturate(1.0 - dot(halfway, to_eye)), 5.0));
+    // WGSL defines `pow` through a logarithm, so it promises nothing for 0.
+    let slant = saturate(1.0 - dot(halfway, to_eye));
+    let grazing = slant * slant * slant * slant * slant;
     let shine = highlight(roughness, n_l, saturate(dot(normal, to_eye)), saturate(dot(normal, halfway)));
-    var sun = view.sun.rgb * n_l * (diffuse * (1.0 - fresnel) + fresnel * shine);
+    // Only the dielectric's own reflection dims the diffuse light, however much metal is mixed with it.
+    let reflected = finish.diffuse * (0.96 * (1.0 - grazing)) + mix(finish.mirror, vec3f(1.0), grazing) * shine;
+    var sun = view.sun.rgb * n_l * reflected;
     if has(SHADOWED) { sun *= sunlit(surface.position, normal); }
-    let around = diffuse * ambient(normal) + mirror * ambient(mix(reflect(-to_eye, normal), normal, roughness));
+    let mirrored = mix(reflect(-to_eye, normal), normal, roughness);
+    let around = finish.diffuse * ambient(normal) + finish.mirror * ambient(mirrored);
     return sun + around * open + emissive;
 }
 

@@ -166,6 +166,40 @@ fn emissive_occlusion_and_metal_maps_have_their_channels_and_colour_spaces() {
     assert_quarters(&picture, [[99, 99, 99, 255], white, [185, 185, 185, 255], [185, 185, 185, 255]]);
 }
 
+/// By appendix B of the glTF specification: half of 0.96 + 0.04 / 4 and half of 1 / 4 is 0.61, or 205 in sRGB.
+#[test]
+fn half_a_metal_is_the_mean_of_a_metal_and_a_dielectric() {
+    let mesh = quad(Some(json!({ "pbrMetallicRoughness": { "metallicFactor": 0.5 } })), &[]);
+    let sun = Light { sun: Vec3::ONE, sky: Vec3::ZERO, ground: Vec3::ZERO, ..AMBIENT };
+    assert_quarters(&draw(&mesh, Mat4::IDENTITY, sun), [[205, 205, 205, 255]; 4]);
+}
+
+/// Ambient light shows `diffuse * (1 - max(specular)) + specular`.
+#[test]
+fn specular_and_glossiness_take_the_place_of_metal_and_roughness() {
+    let (map, texels) = (json!({ "index": 0 }), [RED, GREEN, BLUE, GREY]);
+    let glossy = |values: Value| {
+        let extensions = json!({ "KHR_materials_pbrSpecularGlossiness": values });
+        plainly(
+            json!({ "pbrMetallicRoughness": { "baseColorFactor": [0, 0, 0, 1] }, "extensions": extensions }),
+            &texels,
+        )
+    };
+    assert_quarters(&glossy(json!({ "diffuseTexture": map, "specularFactor": [0, 0, 0] })), texels);
+    assert_quarters(&glossy(json!({ "specularGlossinessTexture": map, "diffuseFactor": [0, 0, 0, 1] })), texels);
+    let both = json!({ "diffuseFactor": [0, 1, 0, 1], "specularFactor": [0.5, 0, 0] });
+    assert_quarters(&glossy(both), [[HALF, HALF, 0, 255]; 4]);
+}
+
+#[test]
+fn whole_numbers_may_be_written_with_a_point() {
+    let transform = json!({ "KHR_texture_transform": { "offset": [1, 0], "texCoord": 0.0 } });
+    let map = json!({ "index": 0.0, "texCoord": 2, "extensions": transform });
+    let mut mesh = quad(Some(unlit(json!({ "baseColorTexture": map }))), &[RED, GREEN, BLUE, GREY]);
+    mesh.appearance.samplers[0] = json!({ "magFilter": 9728.0, "wrapS": 33071.0 });
+    assert_quarters(&draw(&mesh, Mat4::IDENTITY, AMBIENT), [GREEN, GREEN, GREY, GREY]);
+}
+
 #[test]
 fn a_map_that_cannot_be_decoded_is_reported_and_the_factor_stands_in() {
     let mut mesh =
