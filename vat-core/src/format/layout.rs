@@ -20,6 +20,7 @@ pub struct Layout {
 
 impl Layout {
     /// The layout with the fewest bands whose pages are at most `max_size` a side. All three must be above 0.
+    #[cfg(feature = "bake")]
     pub fn fit(columns: u32, rows: u32, max_size: u32) -> Layout {
         // Equal bands leave less than one unused column each.
         let width = columns.div_ceil(columns.div_ceil(max_size));
@@ -50,7 +51,7 @@ impl Layout {
     }
 
     /// Where a line's texels are in the list of all rows.
-    pub(crate) fn texels(self, line: u64) -> Range<usize> {
+    pub fn texels(self, line: u64) -> Range<usize> {
         let (row, columns) = self.line(line);
         let start = row as usize * self.columns as usize;
         start + columns.start as usize..start + columns.end as usize

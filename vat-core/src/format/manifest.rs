@@ -61,7 +61,7 @@ impl TextureFormat {
     }
 }
 
-/// A texture's files. See [`Layout`].
+/// A texture's files. `docs/format.md` says where a texel lies in them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Texture {
     /// How numbers are stored.
@@ -136,7 +136,7 @@ impl Manifest {
     }
 
     /// Where texels lie in the pages.
-    pub fn layout(&self) -> Layout {
+    pub(crate) fn layout(&self) -> Layout {
         let (Animation { columns, rows, .. }, Texture { width, page_height, .. }) = (&self.animation, &self.texture);
         Layout { columns: *columns, rows: *rows, width: *width, page_height: *page_height }
     }

@@ -83,7 +83,8 @@ impl<T> Lists<T> {
     }
 
     /// Adds a list.
-    pub fn push(&mut self, list: impl IntoIterator<Item = T>) {
+    #[cfg(feature = "bake")]
+    pub(crate) fn push(&mut self, list: impl IntoIterator<Item = T>) {
         self.items.extend(list);
         self.starts.push(self.items.len() as u32);
     }

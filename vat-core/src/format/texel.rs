@@ -10,18 +10,18 @@ use super::Bounds;
 pub type Texel = [u16; 4];
 
 /// The value that stands for the top of a range.
-pub const FULL: f32 = 65535.0;
+pub(crate) const FULL: f32 = 65535.0;
 /// The value that stands for 0 in a signed channel. It lies on a step, so a collapsed bone stays collapsed.
-pub const SIGNED_ZERO: f32 = 32768.0;
+pub(crate) const SIGNED_ZERO: f32 = 32768.0;
 /// The steps from 0 to 1 in a signed channel.
-pub const SIGNED_ONE: f32 = 32767.0;
+pub(crate) const SIGNED_ONE: f32 = 32767.0;
 /// The byte that stands for 0 in a normal. It lies on a step, so the six axes are exact.
-pub const NORMAL_ZERO: f32 = 128.0;
+pub(crate) const NORMAL_ZERO: f32 = 128.0;
 /// The steps from 0 to 1 in a normal's byte.
-pub const NORMAL_ONE: f32 = 127.0;
+pub(crate) const NORMAL_ONE: f32 = 127.0;
 
 /// The steps in a unit of length along each axis of `bounds`; 0 along an axis with no extent.
-pub fn steps_per_unit(bounds: Bounds) -> Vec3 {
+pub(crate) fn steps_per_unit(bounds: Bounds) -> Vec3 {
     (FULL / bounds.size()).map(|steps| if steps.is_finite() { steps } else { 0.0 })
 }
 
@@ -36,12 +36,12 @@ pub fn unpack_position(packed: [u16; 3], bounds: Bounds) -> Vec3 {
 }
 
 /// A number from -1 to 1.
-pub fn pack_signed(value: f32) -> u16 {
+pub(crate) fn pack_signed(value: f32) -> u16 {
     (value.clamp(-1.0, 1.0) * SIGNED_ONE + (SIGNED_ZERO + 0.5)) as u16
 }
 
 /// The number from -1 to 1 that a channel stands for.
-pub fn unpack_signed(packed: u16) -> f32 {
+pub(crate) fn unpack_signed(packed: u16) -> f32 {
     (f32::from(packed) - SIGNED_ZERO) / SIGNED_ONE
 }
 
