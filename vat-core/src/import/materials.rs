@@ -8,14 +8,12 @@ use super::images;
 use super::resources::{Resources, is_embedded};
 use super::scene::Surface;
 use super::source::Source;
+use super::surfaces::MOST_UV_SETS;
 use crate::error::ensure;
 use crate::format::{Appearance, Image};
 use crate::glb::item;
 use crate::glb::schema::Whole;
 use crate::{Error, Result, Warning};
-
-/// More UV sets than any engine has.
-const MOST_UV_SETS: usize = 32;
 
 /// These point into parts of the source that a bake does not have.
 const ROOTED_EXTENSIONS: &[&str] =

@@ -1,7 +1,7 @@
 //! One glTF primitive as a `Surface`, with what exporters get wrong put right.
 
 use bytemuck::cast_vec;
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::document::PrimitiveJson;
 use super::scene::Surface;
@@ -12,6 +12,9 @@ use crate::error::ensure;
 use crate::format::{Influence, Lists, MorphOffset};
 use crate::glb::accessor::check_finite;
 use crate::glb::schema::{Attributes, Whole, numbered};
+
+/// More UV sets than any engine has.
+pub const MOST_UV_SETS: usize = 32;
 
 /// `skinned` says whether any node draws it with a skin. If none does, its joints mean nothing and are not read.
 pub fn read(source: &Source, json: &PrimitiveJson, position: Whole, skinned: bool) -> Result<Surface> {
@@ -28,7 +31,13 @@ pub fn read(source: &Source, json: &PrimitiveJson, position: Whole, skinned: boo
         values.iter_mut().for_each(|value| *value = if value.is_finite() { *value } else { 0.0 });
         Ok(values)
     };
-    let uv_set = |(set, _)| shading("TEXCOORD", set, 2).map(cast_vec);
+    // Engines read a set by its number even where an earlier one is missing.
+    let uv_numbers = json.attributes.keys().filter_map(|name| name.strip_prefix("TEXCOORD_")?.parse::<usize>().ok());
+    let uv_sets = uv_numbers.filter(|&set| set < MOST_UV_SETS).max().map_or(0, |last| last + 1);
+    let uv_set = |set| {
+        let uvs: Vec<Vec2> = cast_vec(shading("TEXCOORD", set, 2)?);
+        Ok(if uvs.is_empty() { vec![Vec2::ZERO; positions.len()] } else { uvs })
+    };
     let color_set = |(set, accessor)| {
         let components = source.accessors().get(accessor)?.shape.components().clamp(3, 4);
         // Only the first set is limited; the others often hold data for a game's own shader.
@@ -39,7 +48,7 @@ pub fn read(source: &Source, json: &PrimitiveJson, position: Whole, skinned: boo
     Ok(Surface {
         material: json.material.map(|material| material.0),
         source_vertices: vertices.total,
-        uv_sets: numbered(&json.attributes, "TEXCOORD").enumerate().map(uv_set).collect::<Result<_>>()?,
+        uv_sets: (0..uv_sets).map(uv_set).collect::<Result<_>>()?,
         color_sets: numbered(&json.attributes, "COLOR").enumerate().map(color_set).collect::<Result<_>>()?,
         influences: if skinned { read_influences(&vertices, &json.attributes)? } else { None },
         morphs: read_morphs(&vertices, &json.targets, normals.is_some())?,

@@ -29,6 +29,13 @@ fn a_second_uv_set_survives_and_its_material_follows_it() {
 }
 
 #[test]
+fn a_second_uv_set_survives_without_a_first() {
+    let mut model = stock::sliding(&Shape::triangle());
+    model.primitive_mut(0)["attributes"]["TEXCOORD_1"] = json!(model.floats(&[Vec2::ONE; 3]));
+    assert_eq!(stored(&model, &fps(1.0)).mesh().primitives[0].uv_sets, [[Vec2::ZERO; 3], [Vec2::ONE; 3]]);
+}
+
+#[test]
 fn parts_are_merged_into_one_primitive_for_each_material_in_use() {
     let mut model = stock::sliding(&Shape::triangle());
     for name in ["unused", "red", "blue"] {
