@@ -77,7 +77,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// An accessor of whole numbers. glTF allows 32-bit integers only as indices, which is what these are.
+    /// An accessor of whole numbers. glTF reserves 32 bits for a primitive's indices, but only `extras` name these.
     pub fn offsets(&mut self, values: &'a [u32]) -> usize {
         self.accessor(values.into(), UNSIGNED_INT, "SCALAR", None)
     }
