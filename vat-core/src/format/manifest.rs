@@ -61,7 +61,7 @@ impl TextureFormat {
     }
 }
 
-/// A texture's files. See [`Layout`].
+/// A texture's files. `docs/format.md` says where a texel lies in them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Texture {
     /// How numbers are stored.
@@ -117,7 +117,9 @@ impl Manifest {
             return Err(Error::NewerVersion { found: version, supported: VERSION });
         }
         ensure!(version > 0, InvalidBake, "there is no format version 0");
-        let manifest: Manifest = serde_json::from_str(text).map_err(invalid)?;
+        // A flattened part is parsed from a copy, so its errors point at the last line. Alone, it gives the right one.
+        let located = |error| invalid(serde_json::from_str::<Animation>(text).err().unwrap_or(error));
+        let manifest: Manifest = serde_json::from_str(text).map_err(located)?;
         manifest.validate()?;
         Ok(manifest)
     }
@@ -134,7 +136,7 @@ impl Manifest {
     }
 
     /// Where texels lie in the pages.
-    pub fn layout(&self) -> Layout {
+    pub(crate) fn layout(&self) -> Layout {
         let (Animation { columns, rows, .. }, Texture { width, page_height, .. }) = (&self.animation, &self.texture);
         Layout { columns: *columns, rows: *rows, width: *width, page_height: *page_height }
     }

@@ -3,12 +3,14 @@
 use std::borrow::Cow;
 
 use bytemuck::Pod;
-use gltf::json::accessor::{FLOAT, UNSIGNED_INT, UNSIGNED_SHORT};
-use gltf::json::buffer::{ARRAY_BUFFER, ELEMENT_ARRAY_BUFFER};
 use serde_json::{Map, Value, json};
 
-use crate::Result;
-use crate::limits;
+use super::schema::{FLOAT, UNSIGNED_INT, UNSIGNED_SHORT};
+use crate::{Result, limits};
+
+// What a buffer view is for, by OpenGL's numbers.
+const ARRAY_BUFFER: u32 = 34962;
+const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 
 /// Collects buffer views and accessors.
 #[derive(Default)]
@@ -75,7 +77,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// An accessor of whole numbers. glTF allows 32-bit integers only as indices, which is what these are.
+    /// An accessor of whole numbers. glTF reserves 32 bits for a primitive's indices, but only `extras` name these.
     pub fn offsets(&mut self, values: &'a [u32]) -> usize {
         self.accessor(values.into(), UNSIGNED_INT, "SCALAR", None)
     }
