@@ -31,10 +31,15 @@ function buildRelease(...targets) {
   return find;
 }
 
-/** Builds the command and the stage timer, and returns their paths. */
+/** Builds the command and the two timers, and returns their paths. */
 export function build() {
-  const find = buildRelease("--no-default-features", "--bin=vat", "--bench=stages");
-  return { vat: find("vat"), stages: find("stages") };
+  const find = buildRelease("--no-default-features", "--bin=vat", "--bench=stages", "--bench=library");
+  const keep = (/** @type {string} */ name) => {
+    // A build with other features has the same path.
+    fs.copyFileSync(find(name), path.join(SCRATCH, name));
+    return path.join(SCRATCH, name);
+  };
+  return { vat: keep("vat"), stages: keep("stages"), library: keep("library") };
 }
 
 /** The path of the command with its window: the one that VAT names, or else a new build. */
@@ -62,23 +67,32 @@ export function peer(name, model) {
   return JSON.parse(run("node", script, model, ...(name === "three" ? ["--runs", "3"] : [])));
 }
 
+/** Where timed commands write. It is removed before each run. */
+export const OUTPUT = path.join(SCRATCH, "baked");
+
 /**
- * Bakes into an empty folder for over half a second. Gives the median time of the whole process, and the bake's report.
+ * The median time of a whole process in milliseconds, over half a second of runs. The last one's files stay.
+ * @param {...string} command
+ */
+export function timeProcess(...command) {
+  const [times, start] = [path.join(SCRATCH, "times.json"), performance.now()];
+  run(command[0], ...command.slice(1));
+  const runs = Math.min(30, Math.max(3, Math.round(500 / (performance.now() - start))));
+  /** @type {(words: string[]) => string} */
+  const quote = (words) => words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
+  run("hyperfine", "--shell=none", `--runs=${runs}`, `--export-json=${times}`, "--prepare", quote(["rm", "-rf", OUTPUT]), quote(command));
+  return JSON.parse(fs.readFileSync(times, "utf8")).results[0].median * 1000;
+}
+
+/**
+ * Bakes into an empty folder. Gives the median time of the whole process, and the bake's report.
  * @param {string} vat
  * @param {...string} args
  * @returns {{ ms: number, frames: number, vertices: number, error: number, texture_bytes: number, file_bytes: number, manifest: string }}
  */
 export function timeBake(vat, ...args) {
-  const [output, times] = [path.join(SCRATCH, "baked"), path.join(SCRATCH, "times.json")];
-  const command = [vat, "bake", ...args, "-o", output];
-  const report = JSON.parse(run(vat, ...command.slice(1), "--json"));
-  const { load, bake, write } = report.milliseconds;
-  const runs = Math.min(30, Math.max(3, Math.round(600 / (load + bake + write))));
-  /** @type {(words: string[]) => string} */
-  const quote = (words) => words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
-  const flags = ["--shell=none", "--warmup=1", `--runs=${runs}`, `--export-json=${times}`];
-  run("hyperfine", ...flags, "--prepare", quote(["rm", "-rf", output]), quote(command));
-  return { ...report, ms: JSON.parse(fs.readFileSync(times, "utf8")).results[0].median * 1000 };
+  const command = ["bake", ...args, "-o", OUTPUT];
+  return { ...JSON.parse(run(vat, ...command, "--json")), ms: timeProcess(vat, ...command) };
 }
 
 /**

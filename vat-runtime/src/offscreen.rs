@@ -63,7 +63,8 @@ impl Gpu {
 
     /// Waits for a texture's texels, tightly packed.
     pub fn read(&self, texture: &wgpu::Texture) -> Result<Vec<u8>> {
-        let line = texture.width() * texture.format().block_copy_size(None).unwrap_or(0);
+        let texel = texture.format().block_copy_size(None);
+        let line = texture.width() * texel.ok_or_else(|| failed(format!("{:?} cannot be read", texture.format())))?;
         let padded = line.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let bytes = u64::from(padded) * u64::from(texture.height());
         check_limit("bytes of picture", bytes, self.device.limits().max_buffer_size, SMALLER)?;

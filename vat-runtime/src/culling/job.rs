@@ -60,8 +60,8 @@ impl Job {
         let instances = crowd.roster.lists[usize::from(mirrored)].uploaded;
         let (room, limits) = (instances.next_power_of_two() as usize, stage.device.limits());
         let bytes = (room * levels.len() * size_of::<u32>()) as u64;
-        let limit = if stage.computes { limits.max_storage_buffer_binding_size } else { limits.max_buffer_size };
-        check_limit("bytes of culled instances", bytes, limit, "use several crowds")?;
+        let limit = if stage.computes { limits.max_storage_buffer_binding_size } else { u64::MAX };
+        check_limit("bytes of culled instances", bytes, limit.min(limits.max_buffer_size), "use several crowds")?;
         let lists = spare.filter(|spare| spare.size() >= bytes);
         let lists = lists.unwrap_or_else(|| roster::allocate(stage, room * levels.len()));
         let (rule, counts) = (Rule::new(sight, &levels), vec![instances; levels.len()]);

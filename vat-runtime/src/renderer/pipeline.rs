@@ -31,7 +31,7 @@ impl PipelineKey {
         let when = |condition: bool, bit| if condition { bit } else { 0 };
         let shading = match view.target.color {
             Some(format) => {
-                let stores_as_given = matches!(format, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm);
+                let stores_as_given = matches!(format, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm | Rgba16Unorm);
                 material.shading
                     | when(part.flat, FLAT)
                     | when(view.is_shadowed(), SHADOWED)
@@ -50,8 +50,15 @@ impl PipelineKey {
         let has = |bit: u32| self.shading & bit != 0;
         let constants = [("VAT_FEATURES", f64::from(self.decoding)), ("SHADING", f64::from(self.shading))];
         let options = || wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
-        let blend = has(BLEND).then_some(wgpu::BlendState::ALPHA_BLENDING);
-        let color = self.target.color.map(|format| Some(wgpu::ColorTargetState { blend, ..format.into() }));
+        let color = self.target.color.map(|format| {
+            // 32-bit floats blend only with a feature. Without it, opaque is better than a lost device.
+            let features = renderer.stage.device.features();
+            let flags = format.guaranteed_format_features(features).flags;
+            let blends = has(BLEND)
+                && (flags.contains(wgpu::TextureFormatFeatureFlags::BLENDABLE)
+                    || features.contains(wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES));
+            Some(wgpu::ColorTargetState { blend: blends.then_some(wgpu::BlendState::ALPHA_BLENDING), ..format.into() })
+        });
         let entry_point = if color.is_some() { Some("shade") } else { has(MASK).then_some("cut_out") };
         let mut depth_stencil = self.target.depth.clone();
         if let Some(depth) = depth_stencil.as_mut().filter(|_| has(BLEND)) {
