@@ -157,13 +157,13 @@ impl Playhead {
             None => 0,
         };
         let outside = play.time.filter(|time| !(0.0..=clip.duration).contains(time));
-        let offset = match play.mode {
-            Mode::Loop | Mode::PingPong if play.time.is_none() && play.start.is_none() => scatter,
-            Mode::Loop | Mode::PingPong if let Some(time) = outside => {
+        let offset = match (play.mode, outside) {
+            (Mode::Loop | Mode::PingPong, _) if play.time.is_none() && play.start.is_none() => scatter,
+            (Mode::Loop | Mode::PingPong, Some(time)) => {
                 let lap = clip.duration * if play.mode == Mode::PingPong { 2.0 } else { 1.0 };
                 ((time / lap).rem_euclid(1.0) * LAP as f64) as u32
             }
-            Mode::PingPong => phase.div_ceil(2),
+            (Mode::PingPong, _) => phase.div_ceil(2),
             _ => phase,
         };
         let (first_share, share_rate) = match ticks(play.fade) {

@@ -177,7 +177,10 @@ impl Tokens for Writer<'_> {
         if length <= LONGEST_WRITE {
             self.bits.put(position | after(normal, earlier), length);
         } else {
-            std::hint::cold_path();
+            // `std::hint::cold_path`, which the oldest supported Rust lacks.
+            #[cold]
+            fn cold_path() {}
+            cold_path();
             for channel in texel {
                 let pair = self.pairs[usize::from(*channel)];
                 self.bits.write(Code { bits: pair >> 8, length: pair & 0xff });
