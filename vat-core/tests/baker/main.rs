@@ -7,6 +7,7 @@ mod appearance;
 mod bones;
 mod clips_from;
 mod extensions;
+mod frozen;
 mod gameplay;
 mod geometry;
 mod layout;
