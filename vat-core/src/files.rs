@@ -2,18 +2,28 @@
 
 use std::fs;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Component, Path, Prefix};
 
 use crate::limits::Limit;
 use crate::{Error, Result};
 
 /// Opens a regular file and gives its length. The check comes first because opening a pipe blocks.
 pub fn open_regular(path: &Path) -> Result<(fs::File, u64)> {
+    if cfg!(windows) && is_device(path) {
+        return Err(Error::NotAFile);
+    }
     let metadata = fs::metadata(path).map_err(Error::Read)?;
     if !metadata.is_file() {
         return Err(Error::NotAFile);
     }
     Ok((fs::File::open(path).map_err(Error::Read)?, metadata.len()))
+}
+
+/// Windows takes a name such as `COM1` in any folder for `\\.\COM1`, and opens the device even to describe it.
+fn is_device(path: &Path) -> bool {
+    let Ok(path) = std::path::absolute(path) else { return false };
+    let Some(Component::Prefix(prefix)) = path.components().next() else { return false };
+    matches!(prefix.kind(), Prefix::DeviceNS(_)) && path.file_name().is_none()
 }
 
 /// Reads at most `length` bytes: files under `/proc` look regular and may never end.

@@ -3,6 +3,7 @@
 //! Files are written in a hidden folder and then moved into place, the manifest last. Until that last move the old
 //! manifest stands, and its checksums refuse any new file. So nothing needs to be flushed to the disk either.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -15,12 +16,14 @@ use crate::format::{Manifest, StoredFile};
 use crate::{Error, Result};
 
 const PREFIX: &str = ".vat-partial-";
-/// The new manifest, which is locked for as long as its bake is running.
+/// Locked for as long as its bake is running. It is no file of the bake's, since on Windows a lock also stops readers.
+const LOCK: &str = "lock";
 const MANIFEST: &str = "manifest";
 
 pub struct Staging<'a> {
     output: &'a Output,
-    manifest: File,
+    /// Before the folder, so that it is closed before that is removed.
+    _lock: File,
     folder: TempDir,
 }
 
@@ -45,10 +48,10 @@ impl<'a> Staging<'a> {
             let prefix = format!("{PREFIX}{:08x}-", crc32fast::hash(output.stem.as_bytes()));
             remove_abandoned(&output.folder, &prefix)?;
             let folder = tempfile::Builder::new().prefix(&prefix).tempdir_in(&output.folder)?;
-            let manifest = File::create_new(folder.path().join(MANIFEST))?;
+            let lock = File::create_new(folder.path().join(LOCK))?;
             // Where locks are not supported, no folder is ever taken for abandoned either.
-            _ = manifest.lock();
-            Ok(Staging { output, manifest, folder })
+            _ = lock.lock();
+            Ok(Staging { output, _lock: lock, folder })
         };
         start().map_err(cannot_write(&output.folder))
     }
@@ -69,11 +72,11 @@ impl<'a> Staging<'a> {
     }
 
     /// Moves the files into place, and removes those of the bake that they replace.
-    pub fn commit(mut self, manifest: &Manifest) -> Result<()> {
+    pub fn commit(self, manifest: &Manifest) -> Result<()> {
         let (folder, path) = (&self.output.folder, self.output.manifest_path());
         let mut text = serde_json::to_vec_pretty(manifest).map_err(|error| cannot_write(&path)(error.into()))?;
         text.push(b'\n');
-        self.manifest.write_all(&text).map_err(cannot_write(&path))?;
+        fs::write(self.folder.path().join(MANIFEST), text).map_err(cannot_write(&path))?;
 
         let moves = names(manifest).map(|name| (name, folder.join(name)));
         let moves: Vec<_> = moves.chain([(MANIFEST, path.clone())]).collect();
@@ -90,9 +93,9 @@ impl<'a> Staging<'a> {
         swap_in(self.folder.path(), &moves)?;
 
         // A manifest that was copied or edited can name files that are not this bake's.
-        for file in old.iter().flat_map(names) {
+        for file in left_over(old.iter().flat_map(names), names(manifest)) {
             let is_ours = self.output.owns_name(file) || self.output.owns_export(file);
-            if is_ours && names(manifest).all(|new| new != file) && !self.output.is_edited(old.as_ref(), file) {
+            if is_ours && !self.output.is_edited(old.as_ref(), file) {
                 // The bake is whole either way.
                 _ = fs::remove_file(folder.join(file));
             }
@@ -105,6 +108,12 @@ fn names(manifest: &Manifest) -> impl Iterator<Item = &str> {
     manifest.files().map(|stored| &stored.file).chain(manifest.exported()).map(String::as_str)
 }
 
+/// The old names that no new file has. On Windows and macOS, one that differs only in case is the new file's name too.
+fn left_over<'a, 'b>(old: impl Iterator<Item = &'a str>, new: impl Iterator<Item = &'b str>) -> Vec<&'a str> {
+    let new: HashSet<_> = new.map(str::to_lowercase).collect();
+    old.filter(|name| !new.contains(&name.to_lowercase())).collect()
+}
+
 /// Makes the folder that `path` is in, if `name` has one.
 fn make_parent(path: &Path, name: &str) -> io::Result<()> {
     path.parent().filter(|_| name.contains('/')).map_or(Ok(()), fs::create_dir_all)
@@ -114,10 +123,10 @@ fn make_parent(path: &Path, name: &str) -> io::Result<()> {
 fn remove_abandoned(folder: &Path, prefix: &str) -> io::Result<()> {
     for entry in fs::read_dir(folder)?.flatten() {
         if entry.file_name().as_encoded_bytes().starts_with(prefix.as_bytes()) {
-            let manifest = crate::files::open_regular(&entry.path().join(MANIFEST));
+            let lock = crate::files::open_regular(&entry.path().join(LOCK));
             // A bake that has only just begun has not taken its lock yet, and has no other file.
             let begun = fs::read_dir(entry.path()).is_ok_and(|files| files.count() > 1);
-            if begun && manifest.is_ok_and(|(file, _)| file.try_lock().is_ok()) {
+            if begun && lock.is_ok_and(|(file, _)| file.try_lock().is_ok()) {
                 _ = fs::remove_dir_all(entry.path());
             }
         }
@@ -167,5 +176,16 @@ impl StagedFile {
     pub fn finish(mut self) -> Result<StoredFile> {
         self.writer.flush().map_err(cannot_write(&self.destination))?;
         Ok(StoredFile { crc32: self.crc.finalize(), ..self.stored })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_that_has_changed_only_in_case_is_not_removed() {
+        let (old, new) = (["Ü.vat.glb", "Ü.vat.exr"], ["ü.vat.glb", "ü.vat.png"]);
+        assert_eq!(left_over(old.into_iter(), new.into_iter()), ["Ü.vat.exr"]);
     }
 }
