@@ -113,6 +113,10 @@ test("the views for checking show a coarse bake's error, and a dropped bake open
   await see("bounds", 200, (red, green, blue) => blue > red + 60 && green < 130);
   viewer.click(...AT.sockets);
   await see("sockets", 5, (red, green, blue) => red + blue < 40 && green > 230);
+  // A control that has the focus leaves the letters alone.
+  viewer.xdotool("key", "Tab");
+  const tabbed = viewer.frames.length;
+  await viewer.frame("the focus move", () => viewer.frames.length > tabbed + 2);
   viewer.xdotool("key", "v");
   await see("normals", 2000, (red, green, blue) => blue > 220 && red + green < 330);
   viewer.xdotool("key", "v");

@@ -70,18 +70,19 @@ impl Figures {
             }
         });
         ui.add(egui::Label::new(RichText::new(&self.adapter).weak()).truncate());
+        ui.label(format!("{} out of sight, and at each level:", HumanCount(seen.culled.into())));
         ui.horizontal_wrapped(|ui| {
-            ui.label("At each level");
+            ui.spacing_mut().item_spacing.x = 3.0;
             for (level, (color, count)) in
                 LEVEL_COLORS.iter().zip(seen.instances).take(animation.lods.len() + 1).enumerate()
             {
                 let triangles = level
                     .checked_sub(1)
                     .map_or(exhibit.bake.mesh().triangle_count(), |lod| animation.lods[lod].triangles as usize);
-                swatch(ui, *color, HumanCount(count.into()))
-                    .on_hover_text(format!("Level {level}: {triangles} triangles"));
+                // Short enough for the usual six levels to share a line.
+                let short = if count < 1000 { count.to_string() } else { format!("{}k", (count + 500) / 1000) };
+                swatch(ui, *color, short).on_hover_text(format!("Level {level}: {count} with {triangles} triangles"));
             }
-            ui.label(format!("{} out of sight", HumanCount(seen.culled.into())));
         });
     }
 

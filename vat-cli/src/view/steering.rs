@@ -9,7 +9,9 @@ use crate::showcase::corners;
 
 /// Whether a shortcut was pressed, and not meant for a control.
 pub fn pressed(ui: &Ui, key: Key) -> bool {
-    ui.memory(|memory| memory.focused().is_none()) && ui.input(|input| input.key_pressed(key))
+    let works_controls = matches!(key, Key::Space | Key::ArrowLeft | Key::ArrowRight);
+    let taken = if works_controls { ui.ctx().egui_wants_keyboard_input() } else { ui.ctx().text_edit_focused() };
+    !taken && ui.input(|input| input.key_pressed(key))
 }
 
 /// Until the user moves it, the camera follows the size of the crowd and of the window.
