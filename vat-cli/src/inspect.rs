@@ -15,6 +15,11 @@ use crate::terminal::{self, count, length, printable, size, table};
 
 /// Describe a model or a bake: its clips, parts and sizes
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  vat inspect robot.glb
+  vat inspect robot.glb --exclude 'Glove.*'
+  vat inspect baked/robot.vat.json --json")]
 pub struct Args {
     /// A .glb or .gltf file, or a bake's .vat.json
     file: PathBuf,

@@ -1,8 +1,10 @@
 //! The `vat` command.
 
 mod bake;
+mod completions;
 mod files;
 mod inspect;
+mod man;
 #[cfg(feature = "gpu")]
 mod paint;
 mod pose;
@@ -22,16 +24,22 @@ use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Bakes animated glTF models into vertex animation textures, for drawing crowds
 #[derive(Parser)]
 #[command(name = "vat", version)]
+#[command(after_help = "\
+Examples:
+  vat inspect robot.glb
+  vat bake robot.glb
+  vat verify baked/robot.vat.json robot.glb
+  vat help bake")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
     /// How many threads to use [default: one for each core]
-    #[arg(long, global = true, value_name = "N")]
+    #[arg(long, global = true, value_name = "N", display_order = 100)]
     threads: Option<NonZeroUsize>,
 }
 
@@ -45,6 +53,8 @@ enum Command {
     Verify(verify::Args),
     #[cfg(feature = "gpu")]
     View(view::Args),
+    Completions(completions::Args),
+    Man(man::Args),
 }
 
 fn main() -> ExitCode {
@@ -65,11 +75,13 @@ fn run(cli: Cli) -> Result<ExitCode> {
     };
     pool.build_global()?;
     match cli.command {
-        Command::Bake(args) => return bake::run(&args),
+        Command::Bake(args) => return bake::run(args),
         Command::Inspect(args) => inspect::run(&args),
         Command::Pose(args) => pose::run(&args),
         #[cfg(feature = "gpu")]
         Command::Preview(args) => preview::run(&args),
+        Command::Completions(args) => completions::run(&args, Cli::command()),
+        Command::Man(args) => man::run(&args, Cli::command()),
         Command::Verify(args) => verify::run(&args),
         #[cfg(feature = "gpu")]
         Command::View(args) => view::run(&args),

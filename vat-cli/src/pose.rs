@@ -12,6 +12,9 @@ use crate::{files, terminal};
 
 /// Decode one pose of a bake as an OBJ file, exactly as playback shows it
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  vat pose baked/robot.vat.json --clip wave --time 0.5 -o wave.obj")]
 pub struct Args {
     /// The bake's .vat.json
     bake: PathBuf,

@@ -10,6 +10,10 @@ use crate::terminal::{self, Bar, count, length, table};
 
 /// Measure how far a bake plays from its source, between frames too
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  vat verify baked/robot.vat.json robot.glb
+  vat verify baked/robot.vat.json robot.glb --max-error 5mm")]
 pub struct Args {
     /// The bake's .vat.json, which says what was taken from the model
     bake: PathBuf,

@@ -16,11 +16,11 @@ use crate::selection::Selection;
 Examples:
   vat bake robot.glb
   vat bake robot.glb --max-error 2mm -o assets/baked
-  vat bake knight.glb --encoding bones --exclude '*Shield*' --socket handslot.r
+  vat bake robot.glb --encoding bones --exclude 'Glove.*' --socket Hand.R
   vat bake hero.glb --clips-from walk.glb --clips-from run.glb --root-motion
   vat bake robot.glb --target godot -o my_game/crowds")]
 pub struct Args {
-    /// .glb or .gltf files, which are baked in parallel
+    /// .glb or .gltf files, which are baked in parallel; * and ? match names even where the shell does not
     #[arg(required = true, value_name = "MODEL")]
     pub models: Vec<PathBuf>,
     /// The folder to write to

@@ -1,20 +1,21 @@
 //! `vat bake`.
 
 mod args;
+mod clashes;
 mod depfile;
+mod patterns;
 mod players;
 mod settings;
 mod summary;
 mod target;
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result};
 use rayon::prelude::*;
-use vat_core::{Output, Progress, Scene, Target, Written};
+use vat_core::{Output, Progress, Scene, Written};
 
 pub use self::args::Args;
 pub use self::settings::Settings;
@@ -31,10 +32,12 @@ struct Done<'a> {
     rule: String,
 }
 
-pub fn run(args: &Args) -> Result<ExitCode> {
+pub fn run(mut args: Args) -> Result<ExitCode> {
+    args.models = args.models.iter().flat_map(|model| patterns::expand(model)).collect();
+    let args = &args;
     let outputs: Vec<_> = args.models.iter().map(|model| Output::for_model(&args.output, model)).collect();
     let outputs = target::apply(args, outputs)?;
-    refuse_clashes(args, &outputs)?;
+    clashes::refuse(args, &outputs)?;
 
     let bar = Bar::new(args.models.len(), args.quiet);
     let bake_one = |(job, (model, output)): (usize, (_, _))| {
@@ -89,27 +92,4 @@ fn bake<'a>(args: &Args, model: &'a PathBuf, output: &Output, progress: Progress
         std::mem::forget(scene);
     }
     Ok(Done { model, vertices, loading, written, rule })
-}
-
-/// Refuses, before anything is written, models that would write the same files or over each other.
-fn refuse_clashes(args: &Args, outputs: &[Output]) -> Result<()> {
-    let mut writers = HashMap::new();
-    for (model, output) in args.models.iter().zip(outputs) {
-        // Ignoring case everywhere, since a bake is often copied to a system that does.
-        let manifest = output.manifest_path();
-        if let Some(other) = writers.insert(manifest.to_string_lossy().to_lowercase(), model) {
-            let (first, second, manifest) = (other.display(), model.display(), manifest.display());
-            bail!("{first} and {second} would both write {manifest}; rename one, or bake it into another folder");
-        }
-    }
-    let may_be_baked = |file: &&PathBuf| {
-        file.to_string_lossy().to_lowercase().contains(".vat.")
-            || file.is_symlink()
-            || args.target.get() != Target::Native
-    };
-    for file in args.models.iter().chain(&args.depfile).filter(may_be_baked) {
-        let replaced = outputs.iter().any(|output| output.may_replace(file));
-        ensure!(!replaced, "{}: a bake would replace this file; choose another output folder", file.display());
-    }
-    Ok(())
 }

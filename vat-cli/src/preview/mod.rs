@@ -24,7 +24,7 @@ use crate::{files, pose};
 #[command(after_help = "\
 Examples:
   vat preview robot.glb -o crowd.png
-  vat preview robot.glb -o crowd.gif --count 100 --zoom 1.5
+  vat preview robot.glb -o crowd.gif --count 4 --clip run --size 320x180
   vat preview baked/robot.vat.json --sheet -o poses.png")]
 pub struct Args {
     /// A .glb or .gltf file, or a bake's .vat.json

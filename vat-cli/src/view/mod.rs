@@ -28,7 +28,7 @@ use crate::source::Source;
 #[command(after_help = "\
 Examples:
   vat view robot.glb
-  vat view knight.glb --count 1 --socket handslot.r --max-error 2mm
+  vat view robot.glb --count 1 --socket Hand.R --max-error 2mm
   vat view baked/robot.vat.json --source robot.glb")]
 pub struct Args {
     /// A .glb or .gltf file, or a bake's .vat.json

@@ -47,3 +47,17 @@ fn one_models_bake_never_replaces_another_model() {
     vat(&folder, "bake a.glb a.vat.glb --fps 1 -o .").fails(&["a.vat.glb", "would replace"]);
     assert!(folder.files() == before);
 }
+
+#[test]
+fn one_models_bake_never_replaces_another_models_image() {
+    for name in ["b.gltf", "b.glb"] {
+        let (folder, mut model) = (folder_with(&stock::arm()), stock::lopsided());
+        model.primitive_mut(0)["material"] = json!(model.textured_material(json!({"uri": "art/a.vat.png"})));
+        model.write(folder.join(name));
+        folder.put("art/a.vat.png", stock::PNG);
+        let before = folder.files();
+        vat(&folder, &format!("bake a.glb {name} -o art")).fails(&["a.vat.png", "would replace"]);
+        assert!(folder.files() == before);
+        vat(&folder, &format!("bake a.glb {name} -o .")).ok();
+    }
+}

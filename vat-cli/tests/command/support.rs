@@ -1,5 +1,6 @@
 //! Running commands in a test's folder.
 
+use std::ffi::OsStr;
 use std::process::Command;
 
 pub use vat_testkit::glam::{Vec3, vec3};
@@ -16,7 +17,7 @@ pub struct Ran {
     pub stderr: String,
 }
 
-pub fn run(folder: &Folder, program: &str, arguments: &[&str]) -> Ran {
+pub fn run(folder: &Folder, program: &str, arguments: &[impl AsRef<OsStr>]) -> Ran {
     let output = Command::new(program).args(arguments).current_dir(folder.join("")).output();
     let output = output.unwrap_or_else(|error| panic!("cannot run {program}: {error}"));
     let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());

@@ -1,7 +1,5 @@
 //! `vat preview`, run as a user runs it.
 
-#![cfg(feature = "gpu")]
-
 use std::path::Path;
 use std::process::{Command, Output};
 
