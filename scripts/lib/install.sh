@@ -87,3 +87,22 @@ need_desktop() {
   need_commands node:nodejs
   need_packages xvfb xdotool libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1
 }
+
+# with_rust VERSION TARGET,... COMMAND...
+# Runs a command with that Rust and those targets: rustup's, or else conda-forge's, which goes into the cache.
+with_rust() {
+  local version=$1 targets=$2
+  local home="${XDG_CACHE_HOME:-$HOME/.cache}/vat/rust-$version-${targets//,/+}"
+  if [ ! -x "$home/bin/cargo" ]; then
+    if RUSTUP_MAX_RETRIES=0 rustup toolchain install "$version" --profile minimal --target "$targets" \
+      --no-self-update >/dev/null 2>&1; then
+      rustup run "$version" "${@:3}"
+      return
+    fi
+    command -v micromamba >/dev/null || { echo "install Rust $version for $targets with rustup" >&2; return 1; }
+    local target packages=("rust=$version")
+    for target in ${targets//,/ }; do packages+=("rust-std-$target=$version"); done
+    micromamba create -q -y -p "$home" -c conda-forge "${packages[@]}"
+  fi
+  PATH="$home/bin:$PATH" "${@:3}"
+}
