@@ -76,7 +76,7 @@ const BAKES = {
   "--max-error": ["--max-error", "1%"],
   three: ["--target", "three"],
   godot: ["--target", "godot"],
-  openvat: ["--target", "openvat"],
+  openvat: ["--target", "openvat", "--player", "bevy"],
 };
 /** @type {(name: string) => boolean} */
 const isWanted = (name) => new RegExp(values.calls).test(name);

@@ -66,7 +66,7 @@ fn inspect_model(args: &Args) -> Result<String> {
 }
 
 fn inspect_bake(args: &Args) -> Result<String> {
-    let (manifest, bake) = (Manifest::open(&args.file)?, Bake::open(&args.file)?);
+    let (manifest, bake) = (Manifest::open(&args.file)?, Bake::open_rows(&args.file, &|_| false)?);
     let mesh = bake.mesh();
     if args.json {
         let mut json: serde_json::Value = serde_json::from_str(&serde_json::to_string(&manifest)?)?;

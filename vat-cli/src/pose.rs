@@ -46,10 +46,11 @@ pub fn run(args: &Args) -> Result<()> {
         "{}: it has no root motion; bake with --root-motion",
         args.bake.display()
     );
-    let bake = Bake::open(&args.bake)?;
+    let blend = manifest.animation.clips[clip].blend(args.time);
+    let bake = Bake::open_rows(&args.bake, &|row| row == blend.from || row == blend.to)?;
     let mut pose = bake.pose(clip, args.time);
     if args.with_root_motion {
-        let root = bake.tracks().root(bake.animation().clips[clip].blend(args.time)).transform();
+        let root = bake.tracks().root(blend).transform();
         pose.positions.iter_mut().for_each(|position| *position = root.transform_point3(*position));
         pose.normals.iter_mut().for_each(|normal| *normal = root.transform_vector3(*normal));
     }

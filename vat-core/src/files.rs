@@ -1,10 +1,13 @@
 //! Reading files that someone else named.
 
 use std::fs;
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::path::{Component, Path, Prefix};
 
+use bytes::Bytes;
+
 use crate::limits::Limit;
+use crate::memory::Buffer;
 use crate::{Error, Result};
 
 /// Opens a regular file and gives its length. The check comes first because opening a pipe blocks.
@@ -27,14 +30,20 @@ fn is_device(path: &Path) -> bool {
 }
 
 /// Reads at most `length` bytes: files under `/proc` look regular and may never end.
-pub fn read_up_to(file: impl Read, length: u64) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    bytes.try_reserve_exact(length as usize).map_err(|error| Error::Read(error.into()))?;
-    file.take(length).read_to_end(&mut bytes).map_err(Error::Read)?;
-    Ok(bytes)
+pub fn read_up_to(mut file: impl Read, length: u64) -> Result<Bytes> {
+    let (mut bytes, mut filled) = (Buffer::<u8>::zeroed(length)?, 0);
+    while filled < bytes.len() {
+        match file.read(&mut bytes[filled..]) {
+            Ok(0) => break,
+            Ok(more) => filled += more,
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Err(error) => return Err(Error::Read(error)),
+        }
+    }
+    Ok(Bytes::from_owner(bytes).slice(..filled))
 }
 
-pub fn read_regular(path: &Path, limit: Limit) -> Result<Vec<u8>> {
+pub fn read_regular(path: &Path, limit: Limit) -> Result<Bytes> {
     let (file, length) = open_regular(path)?;
     limit.check(length)?;
     read_up_to(file, length)

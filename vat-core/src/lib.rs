@@ -8,6 +8,7 @@ mod files;
 pub mod format;
 mod glb;
 pub mod limits;
+mod memory;
 
 pub use error::{Error, Result};
 pub use format::Bake;

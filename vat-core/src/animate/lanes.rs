@@ -69,6 +69,14 @@ impl<S: Simd> Vector<S> {
         Vector { x: self.x * by, y: self.y * by, z: self.z * by }
     }
 
+    /// Of unit length, or not a number. It takes two steps, because the square of a shrunken part's normal underflows.
+    #[inline(always)]
+    pub fn unit(self) -> Self {
+        let one = splat(self.x.token(), 1.0);
+        let scaled = self.scaled(one / self.x.abs().max(self.y.abs()).max(self.z.abs()).max(f32::MIN_POSITIVE));
+        scaled.scaled(one / scaled.dot(scaled).sqrt())
+    }
+
     #[inline(always)]
     pub fn min(self, other: Self) -> Self {
         Vector { x: self.x.min(other.x), y: self.y.min(other.y), z: self.z.min(other.z) }

@@ -100,7 +100,7 @@ fn unit_normal(base: &Pose, column: u32) -> Vec3 {
     Some(base.normals[column as usize]).filter(|&normal| normal != Vec3::ZERO).unwrap_or(Vec3::Z)
 }
 
-fn gather<T: Copy>(values: &[T], order: &[u32]) -> Vec<T> {
+pub fn gather<T: Copy>(values: &[T], order: &[u32]) -> Vec<T> {
     order.iter().map(|&index| values[index as usize]).collect()
 }
 

@@ -25,6 +25,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use self::bones::BoneTable;
+pub use self::mesh::gather;
 use self::model::Model;
 use self::options::{BakeOptions, Rate, RootMotion};
 use self::plan::{PLANNING, Plan};
@@ -32,6 +33,7 @@ use crate::animate::Moment;
 use crate::error::ensure;
 use crate::format::{Animation, Bounds, Clip, Geometry, Lod, Pose, Texel, Texels, Tracks};
 use crate::import::names;
+use crate::memory::Buffer;
 use crate::progress::Stage;
 use crate::{Bake, Error, Progress, Result, Scene, Warning, limits};
 
@@ -218,9 +220,9 @@ impl<'a> Baker<'a> {
         Ok(Bake::new(Animation { lods, ..self.animation.clone() }, geometry, Texels::Packed(texels?)))
     }
 
-    pub fn all_texels(&self, progress: Progress) -> Result<Vec<Texel>> {
+    fn all_texels(&self, progress: Progress) -> Result<Buffer<Texel>> {
         let (columns, rows) = (self.animation.columns as usize, self.task_rows(self.animation.columns));
-        let mut texels = crate::format::zeroed(self.animation.texel_count())?;
+        let mut texels = Buffer::zeroed(self.animation.texel_count())?;
         let stage = self.texture_stage(progress, self.moments.len());
         texels.par_chunks_mut(rows * columns).enumerate().try_for_each(|(task, out)| {
             let count = out.len() / columns;

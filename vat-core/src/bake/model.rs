@@ -177,11 +177,7 @@ impl<S: Simd> Sink<S> for Scatter<'_, S> {
 
     #[inline(always)]
     fn column(&mut self, column: usize, normal: Vector<S>) {
-        // Two steps, because the square of a shrunken part's normal underflows.
-        let simd = normal.x.token();
-        let largest = normal.x.abs().max(normal.y.abs()).max(normal.z.abs()).max(f32::MIN_POSITIVE);
-        let normal = normal.scaled(splat(simd, 1.0) / largest);
-        let normal = normal.scaled(splat(simd, 1.0) / normal.dot(normal).sqrt());
+        let normal = normal.unit();
         for (lane, pose) in (0..Floats::<S>::LEN).zip(self.out.iter_mut()) {
             let normal = normal.lane(lane);
             pose.positions[column - self.first_column] = self.position.lane(lane) + 0.0;

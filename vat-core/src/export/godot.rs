@@ -4,10 +4,10 @@ use glam::Vec3;
 
 use crate::bake::Baker;
 use crate::error::ensure;
-use crate::format::{Layout, Manifest, Page, Texture, TextureFormat};
-use crate::output::Output;
+use crate::format::{Manifest, Texture, TextureFormat};
 use crate::output::staging::Staging;
-use crate::{Error, Progress, Result, files, limits};
+use crate::output::{Output, pages};
+use crate::{BakeOptions, Progress, Result, files, limits};
 
 /// Lossless, at full size, never compressed on first use in 3D, and with no colour bled under low alpha.
 const TEXTURE_IMPORT: &str = r#"[remap]
@@ -56,13 +56,13 @@ pub fn check_name(stem: &str) -> Result<()> {
 /// Godot rounds a 16-bit PNG to 8 bits, so each texel becomes two 8-bit pixels.
 pub fn write_texture(
     baker: &Baker,
-    max_size: u32,
+    options: &BakeOptions,
     output: &Output,
     staging: &Staging,
     progress: Progress,
 ) -> Result<Texture> {
-    let (columns, rows) = (baker.animation.columns, baker.animation.rows);
-    let layout = Layout::fit(columns, rows, (max_size / 2).max(1));
+    let options = &BakeOptions { format: TextureFormat::PngBytes, ..options.clone() };
+    let (layout, max_size) = (pages::layout(baker, options), options.max_texture_size);
     let side = layout.lines().max(u64::from(layout.width) * 2);
     ensure!(
         side <= max_size.into(),
@@ -70,30 +70,7 @@ pub fn write_texture(
         "Godot's player reads one image, and this one would be {side} pixels long, over the limit of {max_size}; \
          raise --max-texture-size, lower --fps, or choose fewer clips with --clip"
     );
-    let texels = baker.all_texels(progress)?;
-    let mut pixels = crate::format::zeroed::<[u8; 2]>(layout.lines() * u64::from(layout.width) * 4)?;
-    for (line, pixels) in (0..).zip(pixels.chunks_exact_mut(layout.width as usize * 4)) {
-        let channels = texels[layout.texels(line)].as_flattened();
-        pixels.iter_mut().zip(channels).for_each(|(pixel, channel)| *pixel = channel.to_be_bytes());
-    }
-    let (name, height) = (output.file_name("png"), layout.lines() as u32);
-    let png = encode_png(pixels.as_flattened(), layout.width * 2, height);
-    let image = staging.write(&name, &png.map_err(|error| Error::Write(error.into()).in_file(&name))?)?;
-    let pages = vec![Page { image, normals: None }];
-    Ok(Texture { format: TextureFormat::PngBytes, width: layout.width, page_height: height, pages })
-}
-
-fn encode_png(pixels: &[u8], width: u32, height: u32) -> Result<Vec<u8>, png::EncodingError> {
-    let mut file = Vec::new();
-    let mut encoder = png::Encoder::new(&mut file, width, height);
-    encoder.set_color(png::ColorType::Rgba);
-    encoder.set_compression(png::Compression::Fast);
-    // The pixel above is the same vertex a frame earlier.
-    encoder.set_filter(png::Filter::Up);
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(pixels)?;
-    writer.finish()?;
-    Ok(file)
+    pages::write(baker, options, output, staging, progress)
 }
 
 pub fn write_scenes(baker: &Baker, output: &Output, staging: &Staging) -> Result<Vec<String>> {
@@ -120,6 +97,7 @@ pub fn edited_scene(output: &Output, old: Option<&Manifest>, path: &str) -> Opti
     files::read_regular(&output.folder.join(path), limits::MANIFEST_BYTES)
         .ok()
         .filter(|found| found != written.as_bytes())
+        .map(Vec::from)
 }
 
 /// Writes the `.import` files of a texture and a mesh.
@@ -133,7 +111,7 @@ pub fn write_import_settings(paths: [&str; 2], output: &Output, staging: &Stagin
 /// Godot adds the resource's id and the user's own settings to this file, so only our keys in it are set.
 fn import_settings(output: &Output, path: &str, ours: &str) -> String {
     let existing = files::read_regular(&output.folder.join(path), limits::MANIFEST_BYTES).ok();
-    let Some(existing) = existing.and_then(|bytes| String::from_utf8(bytes).ok()) else { return ours.into() };
+    let Some(existing) = existing.and_then(|bytes| String::from_utf8(bytes.into()).ok()) else { return ours.into() };
     let mut lines: Vec<_> = existing.lines().collect();
     let mut next = 0;
     for line in ours.lines().filter(|line| !line.is_empty()) {

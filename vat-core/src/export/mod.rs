@@ -76,7 +76,7 @@ pub fn write_texture(
 ) -> Result<Texture> {
     match output.target {
         Target::Native | Target::Three => pages::write(baker, options, output, staging, progress),
-        Target::Godot => godot::write_texture(baker, options.max_texture_size, output, staging, progress),
+        Target::Godot => godot::write_texture(baker, options, output, staging, progress),
         Target::OpenVat(_) => pages::write(
             baker,
             &BakeOptions { format: TextureFormat::Png, ..options.clone() },

@@ -47,6 +47,22 @@ impl Bake {
         Pose { positions, normals }
     }
 
+    /// One of a clip's rows in the vertex encoding.
+    #[cfg(feature = "bake")]
+    pub(crate) fn decode_row(&self, clip: usize, row: u32, Pose { positions, normals }: &mut Pose) {
+        let (clip, columns) = (&self.animation.clips[clip], self.animation.columns as usize);
+        positions.resize(columns, Vec3::ZERO);
+        normals.resize(columns, Vec3::ZERO);
+        let Texels::Packed(texels) = &self.texels else {
+            return (0..columns).for_each(|at| (positions[at], normals[at]) = self.vertex(clip, row, at));
+        };
+        for ((position, normal), &[x, y, z, packed]) in
+            positions.iter_mut().zip(normals).zip(&texels[row as usize * columns..])
+        {
+            (*position, *normal) = (unpack_position([x, y, z], clip.bounds), unpack_normal(packed));
+        }
+    }
+
     /// The packed texels, a row after a row. A bake that was stored as floats is packed by this call.
     pub fn texels(&self) -> Cow<'_, [Texel]> {
         if let Texels::Packed(texels) = &self.texels {

@@ -56,6 +56,11 @@ pub enum TextureFormat {
 }
 
 impl TextureFormat {
+    /// The bits in a channel of its PNG.
+    pub(crate) fn png_bits(self) -> u8 {
+        if self == TextureFormat::PngBytes { 8 } else { 16 }
+    }
+
     pub(crate) fn is_packed(self) -> bool {
         matches!(self, TextureFormat::Png | TextureFormat::PngBytes)
     }

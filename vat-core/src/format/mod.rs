@@ -14,14 +14,17 @@ mod playback;
 #[cfg(test)]
 mod playback_tests;
 mod playhead;
+pub(crate) mod png_layout;
 mod read;
 mod read_mesh;
 mod read_pages;
+mod read_strips;
 mod skinning;
 pub mod texel;
 
 use std::sync::OnceLock;
 
+use crate::memory::Buffer;
 pub use animation::{Animation, Encoding, Lod, Recipe, RootPose, Tracks};
 pub use bounds::Bounds;
 pub use clip::{Blend, Clip, Event, Jump};
@@ -37,7 +40,7 @@ pub use playhead::{Playhead, TICKS_PER_SECOND, ticks};
 pub use skinning::{Bone, Influence, Lists, MorphOffset, Skinning};
 pub use texel::Texel;
 #[cfg(feature = "bake")]
-pub(crate) use {manifest::is_inside, read_pages::zeroed, skinning::normal_matrix};
+pub(crate) use {manifest::is_inside, skinning::normal_matrix};
 
 /// A baked model in memory, checked and ready to play.
 #[derive(Debug)]
@@ -60,10 +63,10 @@ pub(crate) struct Geometry {
 /// The animation, a row after a row.
 #[derive(Debug)]
 pub(crate) enum Texels {
-    Packed(Vec<Texel>),
+    Packed(Buffer<Texel>),
     /// A vertex's offset and normal, or four numbers of a bone.
     #[cfg_attr(not(feature = "exr"), expect(dead_code, reason = "only EXR files hold floats"))]
-    Float(Vec<f32>),
+    Float(Buffer<f32>),
 }
 
 impl Bake {

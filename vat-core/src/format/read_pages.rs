@@ -1,32 +1,38 @@
 //! Reading a bake's image files into rows of texels.
 
-use std::borrow::Cow;
 use std::io::Cursor;
 use std::ops::Range;
 
-use super::{Layout, Manifest, StoredFile, Texel, Texels, TextureFormat};
+use super::read::Files;
+use super::read_strips::{self, Line};
+use super::{Layout, Manifest, StoredFile, Texel, Texels};
 use crate::error::ensure;
+use crate::memory::Buffer;
 use crate::{Error, Result};
 
 /// Deflate cannot shrink anything further, so a smaller file does not hold the texels that it claims.
 const BEST_COMPRESSION: u64 = 1032;
 
-pub(super) fn read_texels<'a>(
-    manifest: &Manifest,
-    read: impl Fn(&StoredFile) -> Result<Cow<'a, [u8]>>,
-) -> Result<Texels> {
+pub(super) fn read_texels(manifest: &Manifest, files: Files, is_wanted: &dyn Fn(u32) -> bool) -> Result<Texels> {
     let (layout, count) = (manifest.layout(), manifest.animation.texel_count());
-    let stored = manifest.texture.pages.iter().fold(0u64, |sum, page| sum.saturating_add(page.image.bytes));
-    let plausible = manifest.animation.texture_bytes() / BEST_COMPRESSION <= stored;
-    ensure!(plausible, InvalidBake, "{stored} bytes of images cannot hold {count} texels");
     let pages = (0..).map(|page| layout.page_lines(page)).zip(&manifest.texture.pages);
+    for (lines, page) in pages.clone() {
+        let (stored, texels) = (page.image.bytes, (lines.end - lines.start) * u64::from(layout.width));
+        ensure!(texels / BEST_COMPRESSION <= stored / 8, InvalidBake, "{stored} bytes cannot hold {texels} texels");
+    }
 
     if manifest.texture.format.is_packed() {
-        let mut texels = zeroed(count)?;
+        let (mut texels, bits) = (Buffer::zeroed(count)?, manifest.texture.format.png_bits());
         for (lines, page) in pages {
-            read(&page.image)
-                .and_then(|bytes| read_png(&bytes, manifest.texture.format, layout, lines, &mut texels))
-                .map_err(|error| error.in_file(&page.image.file))?;
+            let mut read = |stored: &StoredFile| {
+                let file = files.open(stored)?;
+                let mut lines = split(&mut texels, layout, lines.clone(), is_wanted);
+                match read_strips::read(file, stored, layout.width as usize, bits, &mut lines) {
+                    Some(()) => Ok(()),
+                    None => read_png(&files.read(stored)?, bits, layout.width, &mut lines),
+                }
+            };
+            read(&page.image).map_err(|error| error.in_file(&page.image.file))?;
         }
         return Ok(Texels::Packed(texels));
     }
@@ -39,12 +45,12 @@ pub(super) fn read_texels<'a>(
             super::Encoding::Vertices => (3, 6),
             super::Encoding::Bones => (4, 4),
         };
-        let mut values = zeroed(count * stride as u64)?;
+        let mut values = Buffer::zeroed(count * stride as u64)?;
         for (lines, page) in pages {
             for (plane, file) in [&page.image].into_iter().chain(&page.normals).enumerate() {
                 let out = &mut values[plane * channels..];
-                read(file)
-                    .and_then(|bytes| read_exr(&bytes, layout, lines.clone(), channels, stride, out))
+                (files.read(file))
+                    .and_then(|bytes| read_exr(&bytes, layout, lines.clone(), is_wanted, [channels, stride], out))
                     .map_err(|error| error.in_file(&file.file))?;
             }
         }
@@ -52,35 +58,39 @@ pub(super) fn read_texels<'a>(
     }
 }
 
-/// Memory that costs nothing until it is written, or an error where there is too little.
-pub(crate) fn zeroed<T: bytemuck::Zeroable>(count: u64) -> Result<Vec<T>> {
-    let values = usize::try_from(count).ok().and_then(|count| bytemuck::allocation::try_zeroed_vec(count).ok());
-    values.ok_or_else(|| Error::OutOfMemory { bytes: count.saturating_mul(size_of::<T>() as u64) })
+/// The place of each of some lines among all the texels.
+fn split<'a>(
+    mut texels: &'a mut [Texel],
+    layout: Layout,
+    lines: Range<u64>,
+    is_wanted: &dyn Fn(u32) -> bool,
+) -> Vec<Line<'a>> {
+    let (mut places, mut passed): (Vec<Line>, _) = (lines.clone().map(|_| None).collect(), 0);
+    let mut wanted: Vec<_> = lines.clone().filter(|&line| is_wanted(layout.line(line).0)).collect();
+    wanted.sort_by_key(|&line| layout.texels(line).start);
+    for line in wanted {
+        let Range { start, end } = layout.texels(line);
+        let (own, later) = texels[start - passed..].split_at_mut(end - start);
+        (places[(line - lines.start) as usize], texels, passed) = (Some(own), later, end);
+    }
+    places
 }
 
 fn damaged(error: impl ToString) -> Error {
     Error::InvalidBake(error.to_string())
 }
 
-fn read_png(
-    bytes: &[u8],
-    format: TextureFormat,
-    layout: Layout,
-    lines: Range<u64>,
-    texels: &mut [Texel],
-) -> Result<()> {
-    let line_bytes = layout.width as usize * size_of::<Texel>();
+fn read_png(bytes: &[u8], bits: u8, width: u32, lines: &mut [Line]) -> Result<()> {
+    let line_bytes = width as usize * size_of::<Texel>();
     let limits = png::Limits { bytes: png::Limits::default().bytes.max(2 * line_bytes) };
     let mut reader = png::Decoder::new_with_limits(Cursor::new(bytes), limits).read_info().map_err(damaged)?;
-    let (info, height) = (reader.info(), (lines.end - lines.start) as u32);
-    let (bits, width) = if format == TextureFormat::PngBytes { (8, 2 * layout.width) } else { (16, layout.width) };
+    let (info, width, height) = (reader.info(), width.saturating_mul((16 / bits).into()), lines.len() as u32);
     let plain = (info.color_type, info.bit_depth as u8, info.interlaced) == (png::ColorType::Rgba, bits, false);
     let expected = plain && info.size() == (width, height);
     ensure!(expected, InvalidBake, "it is not a {bits}-bit RGBA image of {width} by {height}");
     for line in lines {
         let row = reader.next_row().map_err(damaged)?.ok_or_else(|| damaged("the image ends early"))?;
-        let channels = texels[layout.texels(line)].as_flattened_mut();
-        channels.iter_mut().zip(row.data().as_chunks().0).for_each(|(out, &raw)| *out = u16::from_be_bytes(raw));
+        line.iter_mut().for_each(|line| read_strips::store(row.data(), line));
     }
     reader.finish().map_err(damaged)
 }
@@ -90,8 +100,8 @@ fn read_exr(
     bytes: &[u8],
     layout: Layout,
     lines: Range<u64>,
-    channels: usize,
-    stride: usize,
+    is_wanted: &dyn Fn(u32) -> bool,
+    [channels, stride]: [usize; 2],
     out: &mut [f32],
 ) -> Result<()> {
     use exr::block::reader::ChunksReader;
@@ -105,14 +115,19 @@ fn read_exr(
     let names = header.channels.list.iter().rev().map(|channel| channel.name.to_string());
     let expected = reader.headers().len() == 1
         && header.blocks == BlockDescription::ScanLines
+        && header.channels.list.iter().all(|channel| channel.sample_type != SampleType::U32)
         && header.layer_size == size.into()
         && names.eq(["R", "G", "B", "A"].into_iter().take(channels));
-    ensure!(expected, InvalidBake, "it is not an image of {} by {} with {channels} channels", size.0, size.1);
+    ensure!(expected, InvalidBake, "it is not an image of {} by {} with {channels} channels of floats", size.0, size.1);
 
     let (mut finite, mut filled) = (true, vec![false; size.1]);
     for block in reader.all_chunks(true).map_err(damaged)?.sequential_decompressor(true) {
         for line in block.map_err(damaged)?.lines(&header.channels) {
             let (y, channel) = (line.location.position.y(), line.location.channel);
+            filled[y] = true;
+            if !is_wanted(layout.line(lines.start + y as u64).0) {
+                continue;
+            }
             let texels = layout.texels(lines.start + y as u64);
             let slots = out[texels.start * stride + channels - 1 - channel..].iter_mut().step_by(stride);
             let store = |(slot, value): (&mut f32, exr::error::Result<f32>)| {
@@ -124,7 +139,6 @@ fn read_exr(
                 SampleType::F16 => slots.zip(line.read_samples().map(|half| half.map(f16::to_f32))).for_each(store),
                 _ => slots.zip(line.read_samples()).for_each(store),
             }
-            filled[y] = true;
         }
     }
     ensure!(finite && !filled.contains(&false), InvalidBake, "it lacks lines, or holds a number that is not finite");

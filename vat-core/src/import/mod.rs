@@ -53,7 +53,7 @@ impl Scene {
     pub fn open(path: impl AsRef<Path>, options: &ImportOptions) -> Result<Scene> {
         let path = path.as_ref();
         let file = files::read_regular(path, limits::SOURCE_BYTES);
-        file.and_then(|file| import(&file.into(), Some(path), options)).map_err(|error| error.in_file(path))
+        file.and_then(|file| import(&file, Some(path), options)).map_err(|error| error.in_file(path))
     }
 
     /// Reads a model that embeds all its data, such as most `.glb` files.
@@ -140,7 +140,7 @@ fn wanted_clips(
 impl ClipFile<'_> {
     fn open(path: &Path) -> Result<ClipFile<'_>> {
         let mut resources = Resources::beside(Some(path));
-        let source = Source::load(&files::read_regular(path, limits::SOURCE_BYTES)?.into(), &mut resources)?;
+        let source = Source::load(&files::read_regular(path, limits::SOURCE_BYTES)?, &mut resources)?;
         if source.document.animations.is_empty() {
             return Err(Error::InvalidOption("it has no animation clips to take".into()));
         }

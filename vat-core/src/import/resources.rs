@@ -75,7 +75,7 @@ impl Resources {
         let bytes = limits::SOURCE_BYTES.check(length).and_then(|()| files::read_up_to(file, length));
         let bytes = bytes.map_err(|error| error.in_file(&path))?;
         self.files.push(path);
-        Ok(bytes.into())
+        Ok(bytes)
     }
 
     /// Whether a file is under the model's folder, and not hidden as `.env` and `.git` are.

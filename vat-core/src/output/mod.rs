@@ -73,7 +73,8 @@ impl Output {
                 && real_path(&file.with_file_name(".")) == folder
         };
         let real = real_path(file);
-        is_ours(file) || is_ours(&real) || self.exported_paths().any(|path| real_path(&path) == real)
+        let is_it = |path: PathBuf| (path.file_name() == real.file_name() || path.exists()) && real_path(&path) == real;
+        is_ours(file) || is_ours(&real) || self.exported_paths().any(is_it)
     }
 
     pub(crate) fn file_name(&self, ending: &str) -> String {

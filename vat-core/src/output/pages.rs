@@ -8,7 +8,7 @@ use super::png::{self, Adler};
 use super::staging::{StagedFile, Staging};
 use super::{Output, exr, ordered};
 use crate::bake::{Baker, Plane};
-use crate::format::{Encoding, Layout, Page, Pose, Texel, Texture, TextureFormat};
+use crate::format::{Animation, Encoding, Layout, Page, Pose, Texel, Texture, TextureFormat};
 use crate::{BakeOptions, Progress, Result, limits};
 
 /// One image file.
@@ -36,6 +36,13 @@ struct Strip {
     adler: Adler,
 }
 
+pub fn layout(baker: &Baker, options: &BakeOptions) -> Layout {
+    let (&Animation { columns, rows, .. }, most) = (&baker.animation, options.max_texture_size);
+    let widest = if options.format == TextureFormat::PngBytes { (most / 2).max(1) } else { most };
+    let tall = Layout::fit(columns, rows, widest);
+    Layout { page_height: tall.lines().min(most.into()) as u32, ..tall }
+}
+
 pub fn write(
     baker: &Baker,
     options: &BakeOptions,
@@ -43,7 +50,7 @@ pub fn write(
     staging: &Staging,
     progress: Progress,
 ) -> Result<Texture> {
-    let layout = Layout::fit(baker.animation.columns, baker.animation.rows, options.max_texture_size);
+    let (layout, bits) = (layout(baker, options), options.format.png_bits());
     limits::PAGES.check(layout.pages())?;
     let images = images(layout, options, output);
     // The strips depend on nothing but the model, so the bytes are the same at any thread count.
@@ -56,7 +63,7 @@ pub fn write(
 
     let stage = baker.texture_stage(progress, strips.len());
     let make = |index: usize, scratch: &mut Scratch, strip: &mut Strip| {
-        encode(baker, layout, strips[index].0, strips[index].1.clone(), scratch, strip);
+        encode(baker, layout, bits, strips[index].0, strips[index].1.clone(), scratch, strip);
         stage.advance(1)
     };
     let (mut stored, mut open) = (Vec::new(), None::<(StagedFile, Adler)>);
@@ -67,7 +74,9 @@ pub fn write(
             None => {
                 let (mut file, height) = (staging.create(&image.name)?, (image.lines.end - image.lines.start) as u32);
                 file.write(
-                    &image.floats.map_or_else(|| png::header(layout.width, height), |(_, exr)| exr.header(height)),
+                    &image
+                        .floats
+                        .map_or_else(|| png::header(layout.width, height, bits), |(_, exr)| exr.header(height)),
                 )?;
                 (file, Adler::default())
             }
@@ -96,7 +105,7 @@ fn images(layout: Layout, options: &BakeOptions, output: &Output) -> Vec<Image> 
     let half = options.format == TextureFormat::ExrHalf;
     let floats = |plane, channels| Some((plane, exr::Image { width: layout.width, channels, half }));
     let kinds = match (options.format, options.encoding) {
-        (TextureFormat::Png, _) => vec![("png", None)],
+        (TextureFormat::Png | TextureFormat::PngBytes, _) => vec![("png", None)],
         (_, Encoding::Vertices) => vec![("exr", floats(Plane::Offsets, 3)), ("normals.exr", floats(Plane::Normals, 3))],
         (_, Encoding::Bones) => vec![("exr", floats(Plane::Bones, 4))],
     };
@@ -117,7 +126,15 @@ fn bands(layout: Layout, mut lines: Range<u64>) -> impl Iterator<Item = (Range<u
     })
 }
 
-fn encode(baker: &Baker, layout: Layout, image: &Image, lines: Range<u64>, scratch: &mut Scratch, strip: &mut Strip) {
+fn encode(
+    baker: &Baker,
+    layout: Layout,
+    bits: u8,
+    image: &Image,
+    lines: Range<u64>,
+    scratch: &mut Scratch,
+    strip: &mut Strip,
+) {
     let (width, height) = (layout.width as usize, (lines.end - lines.start) as usize);
     if let Some((plane, exr)) = image.floats {
         strip.length = height * exr.line_bytes();
@@ -140,7 +157,7 @@ fn encode(baker: &Baker, layout: Layout, image: &Image, lines: Range<u64>, scrat
             baker.pack(rows, columns, out, width);
         }
         (strip.length, strip.adler) =
-            scratch.compressor.strip(baker.level(), &scratch.texels[..done], width, &mut strip.bytes);
+            scratch.compressor.strip(baker.level(), &scratch.texels[..done], width, bits, &mut strip.bytes);
     }
     strip.crc.reset();
     strip.crc.update(&strip.bytes[..strip.length]);

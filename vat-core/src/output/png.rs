@@ -1,13 +1,11 @@
-//! A 16-bit RGBA PNG whose strips are compressed apart, each into a chunk of its own, and form one zlib stream.
+//! An RGBA PNG whose strips are compressed apart, each into a chunk of its own, and form one zlib stream.
 
 use fearless_simd::{Level, dispatch};
 
 use super::deflate::{Block, Counts, Pairs};
 use crate::format::Texel;
+use crate::format::png_layout::{LAST_EMPTY_BLOCK, PAETH, SIGNATURE, ZLIB_HEADER, description, filters, paeth};
 
-const SUB: u8 = 1;
-/// Paeth takes 4 to 10% less than the texel above alone, since neighbouring columns are often near each other.
-const PAETH: u8 = 4;
 /// A chunk's length and type come before its data.
 const CHUNK_START: usize = 8;
 
@@ -37,16 +35,12 @@ impl Adler {
 }
 
 /// Everything before the first strip.
-pub fn header(width: u32, height: u32) -> Vec<u8> {
-    const SIXTEEN_BIT_RGBA: [u8; 5] = [16, 6, 0, 0, 0];
-    const ZLIB_HEADER: [u8; 2] = [0x78, 0x01];
-    let description = [&width.to_be_bytes()[..], &height.to_be_bytes(), &SIXTEEN_BIT_RGBA].concat();
-    [&b"\x89PNG\r\n\x1a\n"[..], &chunk(b"IHDR", &description), &chunk(b"IDAT", &ZLIB_HEADER)].concat()
+pub fn header(width: u32, height: u32, bits: u8) -> Vec<u8> {
+    [&SIGNATURE[..], &chunk(b"IHDR", &description(width, height, bits)), &chunk(b"IDAT", &ZLIB_HEADER)].concat()
 }
 
 /// Everything after the last strip.
 pub fn trailer(adler: Adler) -> Vec<u8> {
-    const LAST_EMPTY_BLOCK: [u8; 5] = [1, 0, 0, 0xff, 0xff];
     [chunk(b"IDAT", &[&LAST_EMPTY_BLOCK[..], &adler.sum.to_be_bytes()].concat()), chunk(b"IEND", &[])].concat()
 }
 
@@ -60,7 +54,14 @@ pub struct Compressor {
 
 impl Compressor {
     /// Turns rows of texels into a chunk at the start of `out`. Returns its length.
-    pub fn strip(&mut self, level: Level, texels: &[Texel], width: usize, out: &mut Vec<u8>) -> (usize, Adler) {
+    pub fn strip(
+        &mut self,
+        level: Level,
+        texels: &[Texel],
+        width: usize,
+        bits: u8,
+        out: &mut Vec<u8>,
+    ) -> (usize, Adler) {
         let rows = texels.len() / width;
         let room = CHUNK_START + Block::bound(rows, width);
         if out.len() < room {
@@ -69,32 +70,32 @@ impl Compressor {
         }
         self.zeros.resize(width, [0; 4]);
         self.filtered.resize(width, [0; 4]);
-        let (length, sum) = dispatch!(level, _ => self.compress(texels, width, &mut out[CHUNK_START..]));
+        let (length, sum) = dispatch!(level, _ => self.compress(texels, width, bits, &mut out[CHUNK_START..]));
         (frame(out, b"IDAT", length), Adler { sum, length: (size_of_val(texels) + rows) as u64 })
     }
 
     #[inline(always)]
-    fn compress(&mut self, texels: &[Texel], width: usize, out: &mut [u8]) -> (usize, u32) {
+    fn compress(&mut self, texels: &[Texel], width: usize, bits: u8, out: &mut [u8]) -> (usize, u32) {
         // The code is fitted to short stretches, spread evenly over the strip.
         const STRETCH: usize = 33;
         const STRETCHES: usize = 61;
-        // The first row has none above it in this strip, and with zeros there Paeth is the same as Sub.
+        let [first_kind, kind] = filters(bits);
         let above = |row: usize| if row == 0 { &self.zeros } else { &texels[(row - 1) * width..row * width] };
 
         let stretch = STRETCH.min(width);
-        let mut counts = Counts::new(PAETH, (STRETCHES * stretch / width) as u32);
+        let mut counts = Counts::new(kind, (STRETCHES * stretch / width) as u32);
         for sample in 0..STRETCHES {
             let row = sample * (texels.len() / width) / STRETCHES;
             let start = sample * 23 % STRETCHES * (width - stretch) / STRETCHES;
             let filtered = &mut self.filtered[..stretch];
-            filter(&texels[row * width + start..][..stretch], &above(row)[start..][..stretch], filtered);
+            filter(kind, &texels[row * width + start..][..stretch], &above(row)[start..][..stretch], filtered);
             counts.add(&filtered[usize::from(start > 0)..]);
         }
 
         let (mut block, mut sum) = (Block::new(&counts, &mut self.pairs, out), simd_adler32::Adler32::new());
         for (row, texels) in texels.chunks_exact(width).enumerate() {
-            let kind = if row == 0 { SUB } else { PAETH };
-            filter(texels, above(row), &mut self.filtered);
+            filter(kind, texels, above(row), &mut self.filtered);
+            let kind = if row == 0 { first_kind } else { kind };
             block.add_row(kind, &self.filtered);
             for channel in self.filtered.as_flattened_mut() {
                 *channel = channel.to_be();
@@ -106,24 +107,20 @@ impl Compressor {
     }
 }
 
-/// Subtracts each byte's Paeth prediction. That treats both bytes of a channel alike, so their order can wait.
+/// Subtracts each byte's prediction. That treats both bytes of a channel alike, so their order can wait.
 #[inline(always)]
-fn filter(row: &[Texel], above: &[Texel], out: &mut [Texel]) {
+fn filter(kind: u8, row: &[Texel], above: &[Texel], out: &mut [Texel]) {
     const TEXEL: usize = size_of::<Texel>();
     let (row, above): (&[u8], &[u8]) = (bytemuck::cast_slice(row), bytemuck::cast_slice(above));
     let out: &mut [u8] = bytemuck::cast_slice_mut(out);
-    // `abs_diff` widens to 32 bits, which makes the loop five times slower.
-    let distance = |a: u8, b: u8| a.max(b).wrapping_sub(a.min(b));
-    for byte in 0..TEXEL {
-        out[byte] = row[byte].wrapping_sub(above[byte]);
+    let from_above = if kind == PAETH { TEXEL } else { row.len() };
+    for ((out, byte), up) in out.iter_mut().zip(row).zip(&above[..from_above]) {
+        *out = byte.wrapping_sub(*up);
     }
-    let neighbours = row.iter().zip(&above[TEXEL..]).zip(above);
-    for ((out, &byte), ((&left, &up), &corner)) in out[TEXEL..].iter_mut().zip(&row[TEXEL..]).zip(neighbours) {
-        // The distances from `left + up - corner`, without leaving eight bits.
-        let (to_left, to_up) = (distance(up, corner), distance(left, corner));
-        let to_corner = if (up >= corner) == (left >= corner) { u8::MAX } else { distance(to_left, to_up) };
-        let nearer = if to_left <= to_up { left } else { up };
-        *out = byte.wrapping_sub(if to_left.min(to_up) <= to_corner { nearer } else { corner });
+    let neighbours = row.iter().zip(&above[from_above..]).zip(above);
+    for ((out, &byte), ((&left, &up), &corner)) in out[from_above..].iter_mut().zip(&row[from_above..]).zip(neighbours)
+    {
+        *out = byte.wrapping_sub(paeth(left, up, corner));
     }
 }
 

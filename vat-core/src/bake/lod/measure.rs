@@ -6,6 +6,7 @@ use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
+use super::super::classes::group_by;
 use super::super::kernel::{self, Sink};
 use super::super::model::Model;
 use super::mend::Level;
@@ -13,12 +14,14 @@ use super::surface::Shape;
 use crate::Result;
 use crate::animate::lanes::{Floats, MOST_LANES, Matrix, Vector, splat};
 use crate::animate::{Moment, Poses, Sampler};
+use crate::format::Lists;
 use crate::progress::Stage;
 
 /// In rows. Each task has its own buffers, but a long one would not hear that it is cancelled.
 const LONGEST_TASK: usize = 256;
 
 /// A removed point and the corners of its host, with the shares of the host's sides that give its spot.
+#[derive(Clone, Copy)]
 struct StandIn {
     points: [u32; 4],
     shares: [f32; 2],
@@ -54,31 +57,45 @@ pub fn measure(model: &Model, moments: &[Moment], shape: &Shape, levels: &mut [L
         return Ok(());
     }
 
-    let runs = renumber(shape, &mut bending);
-    let nothing = || vec![0f32; model.bones.len() + bending.len()];
-    let rows = model.task_rows(bending.len()).max(moments.len().div_ceil(2 * rayon::current_num_threads()));
+    let (corners, guests) = (renumber(shape, &mut bending, 1..4), renumber(shape, &mut bending, 0..1));
+    let order = group_by(0..bending.len() as u32, guests.count, |number| bending[number as usize].points[0]);
+    let bending =
+        Lists { items: order.items.iter().map(|&number| bending[number as usize]).collect(), starts: order.starts };
+    let nothing = || vec![0f32; model.bones.len() + order.items.len()];
+    let rows = model.task_rows(guests.count).max(moments.len().div_ceil(2 * rayon::current_num_threads()));
     let tasks = moments.par_chunks(rows.min(LONGEST_TASK).next_multiple_of(MOST_LANES)).map(|moments| {
         let mut largest = nothing();
-        dispatch!(model.level, simd => raise(simd, model, moments, &runs, &bending, &mut largest));
+        dispatch!(model.level, simd => raise(simd, model, moments, [&corners, &guests], &bending, &mut largest));
         stage.advance(0).map(|()| largest)
     });
-    let largest = tasks.try_reduce(nothing, |a, b| Ok(a.into_iter().zip(b).map(|(a, b)| a.max(b)).collect()))?;
+    let mut largest = tasks.try_reduce(nothing, |a, b| Ok(a.into_iter().zip(b).map(|(a, b)| a.max(b)).collect()))?;
+    for (number, square) in order.items.iter().zip(largest[model.bones.len()..].to_vec()) {
+        largest[model.bones.len() + *number as usize] = square;
+    }
     wanted.into_iter().for_each(|(distance, square)| *distance *= largest[square].sqrt());
     Ok(())
 }
 
-/// Numbers only the points that are used, and gives the runs of columns that hold those.
-fn renumber(shape: &Shape, stand_ins: &mut [StandIn]) -> Vec<Range<usize>> {
-    let (mut numbers, mut runs) = (vec![None; shape.positions.len()], Vec::<Range<usize>>::new());
-    stand_ins.iter().flat_map(|own| own.points).for_each(|point| numbers[point as usize] = Some(0));
-    for (next, (point, number)) in (0..).zip((0..).zip(&mut numbers).filter(|(_, number)| number.is_some())) {
-        *number = Some(next);
+/// Some of the mesh's points, as runs of columns.
+struct Points {
+    runs: Vec<Range<usize>>,
+    count: usize,
+}
+
+/// Gives the points that the stand-ins have in some places, and numbers them among themselves.
+fn renumber(shape: &Shape, stand_ins: &mut [StandIn], places: Range<usize>) -> Points {
+    let (mut numbers, mut all) = (vec![None; shape.positions.len()], Points { runs: Vec::new(), count: 0 });
+    stand_ins.iter().flat_map(|own| &own.points[places.clone()]).for_each(|&point| numbers[point as usize] = Some(0));
+    for (point, number) in (0..).zip(&mut numbers).filter(|(_, number)| number.is_some()) {
         let columns = shape.topology.columns(point);
-        let start = runs.pop_if(|run| run.end == columns.start).map_or(columns.start, |run| run.start);
-        runs.push(start..columns.end);
+        let start = all.runs.pop_if(|run| run.end == columns.start).map_or(columns.start, |run| run.start);
+        all.runs.push(start..columns.end);
+        (*number, all.count) = (Some(all.count as u32), all.count + 1);
     }
-    stand_ins.iter_mut().for_each(|own| own.points = own.points.map(|point| numbers[point as usize].unwrap_or(0)));
-    runs
+    for point in stand_ins.iter_mut().flat_map(|own| &mut own.points[places.clone()]) {
+        *point = numbers[*point as usize].unwrap_or(0);
+    }
+    all
 }
 
 /// Raises the squares of each bone's stretch, and then of each bending distance, to the most that they reach.
@@ -87,30 +104,27 @@ fn raise<S: Simd>(
     simd: S,
     model: &Model,
     moments: &[Moment],
-    runs: &[Range<usize>],
-    bending: &[StandIn],
+    [corners, guests]: [&Points; 2],
+    bending: &Lists<StandIn>,
     largest: &mut [f32],
 ) {
     let (mut sampler, mut poses) = (Sampler::new(simd, &model.rig), Poses::default());
-    let mut positions = Positions(Vec::with_capacity(runs.iter().map(Range::len).sum()));
-    let (stretches, distances) = largest.split_at_mut(model.bones.len());
+    let mut placed = Corners(Vec::with_capacity(corners.count));
+    let (stretches, largest) = largest.split_at_mut(model.bones.len());
     for block in moments.chunks(Floats::<S>::LEN) {
         // Spare lanes repeat a row, since the rest pose may be one that no clip shows.
         let block: Vec<_> = block.iter().copied().cycle().take(Floats::<S>::LEN).collect();
         sampler.pose(&block, &model.bones, &mut poses);
-        positions.0.clear();
-        for run in runs {
-            kernel::skin(simd, &model.columns, run.clone(), &poses, &mut positions);
-        }
         for (largest, bone) in stretches.iter_mut().zip(&poses.bones) {
             *largest = squared_stretch(bone).max(*largest).reduce_max();
         }
-        for (largest, StandIn { points: [own, a, b, c], shares: [s, t] }) in distances.iter_mut().zip(bending) {
-            let origin = positions.0[*a as usize];
-            let spot = (positions.0[*b as usize] - origin).scaled(splat(simd, *s))
-                + (positions.0[*c as usize] - origin).scaled(splat(simd, *t));
-            let miss = positions.0[*own as usize] - origin - spot;
-            *largest = miss.dot(miss).max(*largest).reduce_max();
+        placed.0.clear();
+        for run in &corners.runs {
+            kernel::skin(simd, &model.columns, run.clone(), &poses, &mut placed);
+        }
+        let mut misses = Misses { corners: &placed.0, bending, largest, guest: 0 };
+        for run in &guests.runs {
+            kernel::skin(simd, &model.columns, run.clone(), &poses, &mut misses);
         }
     }
 }
@@ -122,13 +136,40 @@ fn squared_stretch<S: Simd>(Matrix { x, y, z, .. }: &Matrix<S>) -> Floats<S> {
     (x.dot(*x) + xy + xz).max(y.dot(*y) + xy + yz).max(z.dot(*z) + xz + yz)
 }
 
-struct Positions<S: Simd>(Vec<Vector<S>>);
+struct Corners<S: Simd>(Vec<Vector<S>>);
 
-impl<S: Simd> Sink<S> for Positions<S> {
+impl<S: Simd> Sink<S> for Corners<S> {
     const NORMALS: bool = false;
 
     #[inline(always)]
     fn point(&mut self, _: usize, position: Vector<S>) {
         self.0.push(position);
+    }
+}
+
+/// Measures each guest in all levels as it is skinned, so only the few corners have to stay in the cache.
+struct Misses<'a, S: Simd> {
+    corners: &'a [Vector<S>],
+    bending: &'a Lists<StandIn>,
+    largest: &'a mut [f32],
+    guest: usize,
+}
+
+impl<S: Simd> Sink<S> for Misses<'_, S> {
+    const NORMALS: bool = false;
+
+    #[inline(always)]
+    fn point(&mut self, _: usize, position: Vector<S>) {
+        let (simd, largest) = (position.x.token(), &mut self.largest[self.bending.starts[self.guest] as usize..]);
+        for (largest, &StandIn { points: [_, a, b, c], shares: [s, t] }) in
+            largest.iter_mut().zip(self.bending.get(self.guest))
+        {
+            let origin = self.corners[a as usize];
+            let spot = (self.corners[b as usize] - origin).scaled(splat(simd, s))
+                + (self.corners[c as usize] - origin).scaled(splat(simd, t));
+            let miss = position - origin - spot;
+            *largest = miss.dot(miss).max(*largest).reduce_max();
+        }
+        self.guest += 1;
     }
 }

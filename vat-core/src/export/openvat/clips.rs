@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 use crate::error::ensure;
 use crate::export::OpenVatPlayer;
 use crate::export::target::OPENVAT_FPS;
-use crate::format::{Bounds, Clip};
+use crate::format::{Bounds, Clip, Pose};
 use crate::{Bake, Result, Warning};
 
 /// A clip loops if no vertex ends farther from its start than this share of the clip's diagonal.
@@ -22,12 +22,12 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn vertex(self, bake: &Bake, column: u32) -> (Vec3, Vec3) {
-        bake.vertex(&bake.animation().clips[self.clip], self.row, column as usize)
+    pub fn decode(self, bake: &Bake, pose: &mut Pose) {
+        bake.decode_row(self.clip, self.row, pose);
     }
 
-    pub fn position(self, bake: &Bake, column: u32) -> Vec3 {
-        self.vertex(bake, column).0
+    fn position(self, bake: &Bake, column: u32) -> Vec3 {
+        bake.vertex(&bake.animation().clips[self.clip], self.row, column as usize).0
     }
 }
 

@@ -4,6 +4,7 @@ mod clips;
 mod slots;
 
 use std::f32::consts::FRAC_1_SQRT_2;
+use std::ops::Range;
 
 use glam::Vec3;
 use rayon::prelude::*;
@@ -13,7 +14,7 @@ use self::clips::Frame;
 use self::slots::Slot;
 use super::{OpenVatPlayer, godot};
 use crate::error::ensure;
-use crate::format::{Bounds, Geometry, Layout, TextureFormat};
+use crate::format::{Bounds, Geometry, Layout, Pose, TextureFormat};
 use crate::output::staging::{StagedFile, Staging};
 use crate::output::{Output, exr, mesh_file, ordered};
 use crate::{Bake, BakeOptions, Result, Warning};
@@ -54,12 +55,13 @@ pub fn write(
 
     let range = offset_range(bake, &slots, &frames);
     let image = exr::Image { width: layout.width, channels: 3, half: options.format == TextureFormat::ExrHalf };
-    write_image(staging.create(&paths[0])?, image, layout, |is_normal, frame, slot| {
-        let (slot, frame) = (&slots[slot], frames[frame]);
+    write_image(staging.create(&paths[0])?, image, layout, |is_normal, frame, range_of_slots, (pose, pixels)| {
+        let (slots, scale) = (slots[range_of_slots].iter(), range.size().recip());
+        frames[frame].decode(bake, pose);
         if is_normal {
-            z_up(slot.normal(bake, frame)) / 2.0 + 0.5
+            pixels.extend(slots.map(|slot| z_up(slot.normal(pose)) * 0.5 + 0.5));
         } else {
-            (z_up(slot.offset(bake, frame)) - range.min) / range.size()
+            pixels.extend(slots.map(|slot| ((z_up(slot.offset(pose)) - range.min) * scale).min(Vec3::ONE)));
         }
     })?;
     staging.write(&paths[1], &clips::to_json(range, frames.len(), &clips))?;
@@ -90,28 +92,31 @@ pub fn write(
 
 /// Holds every offset, in Blender's axes.
 fn offset_range(bake: &Bake, slots: &[Slot], frames: &[Frame]) -> Bounds {
-    let around = |&frame: &Frame| Bounds::around(slots.iter().map(|slot| z_up(slot.offset(bake, frame))));
-    let Bounds { min, max } = frames.par_iter().map(around).reduce(|| Bounds::EMPTY, Bounds::union);
+    let around = |pose: &mut Pose, frame: &Frame| {
+        frame.decode(bake, pose);
+        Bounds::around(slots.iter().map(|slot| z_up(slot.offset(pose))))
+    };
+    let Bounds { min, max } = frames.par_iter().map_init(Pose::default, around).reduce(|| Bounds::EMPTY, Bounds::union);
     // An axis along which nothing moves still needs a range to divide by.
     let least = (bake.animation().bounds.diagonal().max(min.abs().max_element()) * 1e-4).max(f32::MIN_POSITIVE);
     Bounds { min, max: max.max(min + least) }
 }
 
-/// Offsets fill the upper half and normals the lower. `pixel` is told which half, the frame and the slot.
+/// Offsets fill the upper half and normals the lower. `line` is told which half, the frame and the slots.
 fn write_image(
     mut file: StagedFile,
     image: exr::Image,
     layout: Layout,
-    pixel: impl Fn(bool, usize, usize) -> Vec3 + Sync,
+    line: impl Fn(bool, usize, Range<usize>, &mut (Pose, Vec<Vec3>)) + Sync,
 ) -> Result<()> {
     let half = layout.lines();
     file.write(&image.header(2 * half as u32))?;
-    let make = |y: usize, pixels: &mut Vec<Vec3>, bytes: &mut Vec<u8>| {
+    let make = |y: usize, scratch: &mut (Pose, Vec<Vec3>), bytes: &mut Vec<u8>| {
         let (frame, slots) = layout.line(y as u64 % half);
-        pixels.clear();
-        pixels.extend(slots.map(|slot| pixel(y as u64 >= half, frame as usize, slot as usize)));
+        scratch.1.clear();
+        line(y as u64 >= half, frame as usize, slots.start as usize..slots.end as usize, scratch);
         bytes.resize(image.line_bytes(), 0);
-        image.line(y as u32, bytemuck::cast_slice(pixels), bytes);
+        image.line(y as u32, bytemuck::cast_slice(&scratch.1), bytes);
         Ok(())
     };
     ordered::for_each(2 * half as usize, make, |_, bytes| file.write(bytes))?;

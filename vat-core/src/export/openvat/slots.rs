@@ -2,9 +2,9 @@
 
 use glam::Vec3;
 
-use super::clips::Frame;
 use crate::Bake;
-use crate::format::{Mesh, Primitive};
+use crate::bake::gather;
+use crate::format::{Mesh, Pose, Primitive};
 
 pub struct Slot {
     column: u32,
@@ -14,14 +14,14 @@ pub struct Slot {
 }
 
 impl Slot {
-    pub fn offset(&self, bake: &Bake, frame: Frame) -> Vec3 {
-        frame.position(bake, self.column) - self.rest
+    pub fn offset(&self, pose: &Pose) -> Vec3 {
+        pose.positions[self.column as usize] - self.rest
     }
 
-    pub fn normal(&self, bake: &Bake, frame: Frame) -> Vec3 {
+    pub fn normal(&self, pose: &Pose) -> Vec3 {
         match self.face {
-            Some(face) => face_normal(face.map(|column| frame.position(bake, column))),
-            None => frame.vertex(bake, self.column).1,
+            Some(face) => face_normal(face.map(|column| pose.positions[column as usize])),
+            None => pose.normals[self.column as usize],
         }
     }
 }
@@ -57,9 +57,6 @@ pub fn assign(bake: &Bake) -> (Mesh, Vec<Slot>) {
 
 /// Gives each corner a vertex, with its face's normal.
 fn unweld(flat: &Primitive) -> Primitive {
-    fn gather<T: Copy>(values: &[T], indices: &[u32]) -> Vec<T> {
-        indices.iter().map(|&index| values[index as usize]).collect()
-    }
     let positions = gather(&flat.positions, &flat.indices);
     Primitive {
         material: flat.material,
