@@ -115,7 +115,6 @@ test("from the packages", async (context) => {
     const patches = ["vat-core", "vat-runtime"].map((name) => `${name}.path = "vat/${name}"\n`);
     mkdirSync(join(home, ".cargo"));
     writeFileSync(join(home, ".cargo/config.toml"), `[patch.crates-io]\n${patches.join("")}`);
-    cpSync("Cargo.lock", join(home, "vat/vat-cli/Cargo.lock"));
     shell(home, join(home, "vat/vat-cli"))("cargo update --workspace");
     shell(home, join(home, "vat"))(`cargo install --locked --path vat-cli` + " --debug");
   });
