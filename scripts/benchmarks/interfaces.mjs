@@ -86,7 +86,7 @@ const viewer = isWanted("preview") ? buildViewer() : "";
 function measure(models) {
   const [model] = models;
   const read = models.length > 1 ? models : sourcesOf(model);
-  /** @type {Record<string, () => { ms: number, floor: number }>} */
+  /** @type {Record<string, () => { ms: number, floor: number }>[]} */
   const [bakes, others] = [{}, {}];
   for (const [name, flags] of Object.entries(BAKES)) bakes[name] = () => beside(read, vat, "bake", ...models, "-o", OUTPUT, ...flags);
   if (models.length > 1) return [{ bake: bakes.bake, "--lods 0": bakes["--lods 0"], bones: bakes.bones }, others];
