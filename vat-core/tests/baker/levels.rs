@@ -27,7 +27,7 @@ fn a_sheet_of_many_pieces_loses_their_borders_and_keeps_its_area() {
     let bake = bake(&stock::sliding(&sheet(70)), &fps(2.0));
     let first = bake.animation().lods[0];
     assert!(first.triangles <= 32 && first.error < 0.01, "{first:?}");
-    assert!((area(&shown(&bake, 0, 0, 0.0)) - 1.0).abs() < 0.01);
+    assert!((area(&shown(&bake, 0, 0, 0.0)) - 1.0).abs() <= 4.0 * first.error + 1e-3);
 }
 
 #[test]

@@ -162,7 +162,8 @@ fn vat_vertex(frame: VatFrame, column: u32) -> VatPose {
     let a = vat_texel(frame.rows.x, column);
     let b = vat_texel(frame.rows.y, column);
     let position = frame.min + (vec3f(a.xyz) + vec3f(vec3i(b.xyz - a.xyz)) * frame.weight) * frame.step;
-    return VatPose(position, vat_unpack_normal(a.w, 1.0 - frame.weight) + vat_unpack_normal(b.w, frame.weight));
+    let normal = vat_unpack_normal(a.w, 1.0 - frame.weight) + vat_unpack_normal(b.w, frame.weight);
+    return VatPose(position, vat_unit(normal));
 }
 
 fn vat_mixed_texel(frame: VatFrame, column: u32) -> vec4f {

@@ -33,8 +33,8 @@ const FEWEST_TRIANGLES: usize = 32;
 const WORTHWHILE: f32 = 0.8;
 /// A point that strays this many tolerances in some row is put back. Of thousands, a few dozen do.
 const STRAYED: f32 = 1.05;
-/// Putting a point back moves the spots round it, and a few of those may stray in turn.
-const MENDINGS: usize = 6;
+/// Putting a point back moves the spots round it, which may stray in turn. Characters need up to six rounds.
+const MENDINGS: usize = 16;
 
 /// Adds up to `count` levels to the mesh. `rounding` is the most that storing moves a vertex.
 pub fn add_levels(
