@@ -18,7 +18,7 @@ pub(crate) mod png_layout;
 mod read;
 mod read_mesh;
 mod read_pages;
-mod read_strips;
+pub(crate) mod read_strips;
 mod skinning;
 pub mod texel;
 

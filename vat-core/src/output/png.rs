@@ -139,3 +139,41 @@ fn frame(chunk: &mut [u8], kind: &[u8; 4], length: usize) -> usize {
     chunk[end..end + 4].copy_from_slice(&crc.to_be_bytes());
     end + 4
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::format::{StoredFile, read_strips};
+
+    #[test]
+    fn the_reader_of_strips_and_a_general_one_both_give_back_what_was_written() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for (width, height, strip, bits) in [(1, 40, 16, 16), (37, 100, 16, 16), (5, 9, 16, 16), (37, 100, 7, 8)] {
+            let texels: Vec<Texel> = (0..width * height).map(|_| [(); 4].map(|()| random.u16(..) & 0x8307)).collect();
+            let (mut file, mut adler, mut out) = (header(width as u32, height as u32, bits), Adler::default(), vec![]);
+            for rows in texels.chunks(strip * width) {
+                let (length, sum) = Compressor::default().strip(Level::new(), rows, width, bits, &mut out);
+                file.extend(&out[..length]);
+                adler = adler.then(sum);
+            }
+            file.extend(trailer(adler));
+            let big_endian: Vec<_> = texels.as_flattened().iter().flat_map(|channel| channel.to_be_bytes()).collect();
+            let mut general = vec![0; big_endian.len()];
+            ::png::Decoder::new(std::io::Cursor::new(&file)).read_info().unwrap().next_frame(&mut general).unwrap();
+            assert_eq!(general, big_endian);
+
+            let stored = StoredFile { file: String::new(), bytes: file.len() as u64, crc32: crc32fast::hash(&file) };
+            let read = |file: &[u8], wanted: fn(usize) -> bool| {
+                let mut found = vec![[0; 4]; texels.len()];
+                let mut lines: Vec<_> =
+                    found.chunks_mut(width).enumerate().map(|(y, own)| wanted(y).then_some(own)).collect();
+                read_strips::read(file, &stored, width, bits, &mut lines).map(|()| found)
+            };
+            assert_eq!(read(&file, |_| true).unwrap(), texels);
+            assert_eq!(read(&file, |y| y == 8).unwrap()[8 * width..9 * width], texels[8 * width..9 * width]);
+            let last = file.len() - 60;
+            file[last] ^= 1;
+            assert_eq!(read(&file, |_| false), None);
+        }
+    }
+}

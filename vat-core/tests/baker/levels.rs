@@ -81,3 +81,34 @@ fn levels_are_the_same_at_every_thread_count_and_simd_level() {
     let first = levels(1, vat_core::Instructions::Best);
     assert!(first.0.len() >= 3 && first == levels(5, vat_core::Instructions::Baseline));
 }
+
+#[test]
+fn a_dome_never_shows_through_the_opaque_visor_that_lies_on_it() {
+    let lifted = |shape: Shape, by: f32| {
+        let lift = |at: &Vec3| at.with_z(by + 0.5 - (at.truncate() - 0.5).length_squared());
+        Shape { positions: shape.positions.iter().map(lift).collect(), ..shape }
+    };
+    let visor = scaled(&sheet(13), Vec3::splat(0.6)).moved(vec3(0.2, 0.2, 0.0));
+    let mut model = stock::sliding(&lifted(sheet(30), 0.0));
+    let node = model.part("visor", &lifted(visor, 0.003));
+    model.primitive_mut(node)["material"] = model.add("materials", json!({})).into();
+    model.attach(node, 0);
+    let bake = bake(&model, &fps(2.0));
+    let height = |primitive: &vat_core::format::Primitive, level: usize, at: Vec2| {
+        let triangles = primitive.lods[level].as_chunks::<3>().0.iter();
+        let over = triangles.filter_map(|corners| {
+            let [a, b, c] = corners.map(|corner| primitive.positions[corner as usize]);
+            let sides = vat_core::glam::Mat2::from_cols((b - a).truncate(), (c - a).truncate());
+            let shares = sides.inverse() * (at - a.truncate());
+            let inside = shares.x >= 0.0 && shares.y >= 0.0 && shares.element_sum() <= 1.0;
+            inside.then_some(a.z + (b.z - a.z) * shares.x + (c.z - a.z) * shares.y)
+        });
+        over.fold(f32::MIN, f32::max)
+    };
+    let [dome, visor] = &bake.mesh().primitives[..] else { panic!("each material has a primitive") };
+    for level in 0..2 {
+        for at in (0..49).map(|step| Vec2::new((step % 7) as f32, (step / 7) as f32) * 0.05 + 0.351) {
+            assert!(height(visor, level, at) > height(dome, level, at), "level {level} at {at}");
+        }
+    }
+}

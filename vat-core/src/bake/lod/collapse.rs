@@ -41,6 +41,7 @@ pub struct Simplifier<'a> {
     points: Vec<u32>,
     positions: Vec<Posed>,
     locked: Vec<bool>,
+    covered: Vec<bool>,
     quadrics: Vec<Quadric>,
     /// For each point, the quadric error that its best move has, or 0 if that is not known.
     costs: Vec<f32>,
@@ -87,6 +88,7 @@ impl<'a> Simplifier<'a> {
             tolerance,
             positions: points.iter().map(|&point| shape.positions[point as usize]).collect(),
             locked: freedom().map(|own| own == Freedom::Locked).collect(),
+            covered: points.iter().map(|&point| shape.is_covered(point, tolerance)).collect(),
             quadrics: vec![Quadric::default(); points.len()],
             costs: freedom().map(|own| if own == Freedom::Free { 0.0 } else { f32::INFINITY }).collect(),
             fans: Chains::new(points.len(), 3 * piece.len()),
@@ -202,7 +204,12 @@ impl<'a> Simplifier<'a> {
             for step in [1, 2] {
                 let to = self.triangles[corner as usize / 3].points[(corner as usize + step) % 3];
                 if options.iter().all(|option| option.1 != to) {
-                    options.push((quadric.error(&self.positions[to as usize]), to));
+                    let cost = match (self.covered[from as usize], self.covered[to as usize]) {
+                        (true, _) => quadric.error(&self.positions[to as usize]).min(ceiling),
+                        (false, true) => f32::INFINITY,
+                        (false, false) => quadric.error(&self.positions[to as usize]),
+                    };
+                    options.push((cost, to));
                 }
             }
         }
@@ -240,13 +247,16 @@ impl<'a> Simplifier<'a> {
             }
             let patch = self.patch(before.map(|point| if point == from { to } else { point }));
             let faces = patch.normal();
-            if faces.dot(&faced).sum() < 0.0 {
+            // A triangle of no area could turn over unnoticed at the next collapse.
+            if faces.dot(&faced).sum() < 1e-3 * faced.dot(&faced).sum() {
                 return false;
             }
             area_left = area_left + faces.length();
             patches.push((corner / 3, patch));
         }
-        if (area.map(|twice| twice * AREA_KEPT) - area_left).max() > self.tolerance.powi(2) {
+        if !self.covered[from as usize]
+            && (area.map(|twice| twice * AREA_KEPT) - area_left).max() > self.tolerance.powi(2)
+        {
             return false;
         }
 
@@ -262,7 +272,7 @@ impl<'a> Simplifier<'a> {
             }
         }
 
-        for &point in leaving.iter() {
+        for &point in leaving.iter().filter(|&&point| !self.covered[point as usize]) {
             let mut sites = self.shape.topology.sites_of(self.points[point as usize]).iter();
             let is_visible =
                 |site: &&u32| !self.shape.is_speck(self.shape.topology.sites[**site as usize].chart, self.tolerance);

@@ -1,8 +1,10 @@
 //! Levels of detail: shorter index lists over the same columns, each with its error over all clips.
 
+mod box_tree;
 mod chains;
 mod collapse;
 mod indexer;
+mod layers;
 mod measure;
 mod mend;
 mod pieces;
@@ -56,17 +58,19 @@ pub fn add_levels(
         _ => FINEST * libm::powf(COARSEST / FINEST, level as f32 / (count - 1) as f32),
     };
 
-    let (shape, mut surface) = dispatch!(model.level, _ => Shape::new(&topology, &positions));
+    let (mut shape, mut surface) = dispatch!(model.level, _ => Shape::new(&topology, &positions));
+    shape.gaps = layers::gaps(model.level, &shape, &surface.triangles, mesh);
     let (mut levels, mut limits, mut previous) = (Vec::new(), Vec::new(), mesh.triangle_count());
     for tolerance in (0..count).map(tolerance) {
         if previous <= FEWEST_TRIANGLES {
             break;
         }
         surface = pieces::simplify(model.level, &shape, surface, tolerance, stage)?;
-        if surface.triangles.len() as f32 <= WORTHWHILE * previous as f32 {
+        if !surface.triangles.is_empty() && surface.triangles.len() as f32 <= WORTHWHILE * previous as f32 {
             previous = surface.triangles.len();
             let (triangles, mut guests) = (surface.triangles.clone(), surface.guests.clone());
             shape.thin(&mut guests, f32::INFINITY);
+            dispatch!(model.level, _ => layers::rehouse(&shape, &triangles, &mut guests, tolerance));
             levels.push(Level { triangles, distances: vec![f32::NAN; guests.len()], guests });
             limits.push(STRAYED * tolerance * size);
         }
@@ -77,7 +81,7 @@ pub fn add_levels(
         measure::measure(model, moments, &shape, &mut levels, stage)?;
     }
 
-    let first = model.pose(picked[0])?;
+    let first = model.pose(picked.moments[0])?;
     let (mut indexer, mut lods) = (Indexer::new(&shape, &first, base, mesh), Vec::<Lod>::new());
     for Level { triangles, distances, .. } in levels {
         let finer = lods.last().copied().unwrap_or(Lod { error: 0.0, triangles: mesh.triangle_count() as u32 });

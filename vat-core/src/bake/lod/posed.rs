@@ -35,6 +35,11 @@ operator!(Mul, mul);
 
 impl Each {
     #[inline(always)]
+    pub fn splat(number: f32) -> Each {
+        Each([number; POSES])
+    }
+
+    #[inline(always)]
     pub fn map(self, change: impl Fn(f32) -> f32) -> Each {
         Each(from_fn(|pose| change(self.0[pose])))
     }
@@ -137,7 +142,7 @@ impl Patch {
         let within = [s * self.reciprocals.w, t * self.reciprocals.w];
         let spots = [[along.x, 0.0], [0.0, along.y], [1.0 - along.z, along.z], within];
         let [s, t] = spots[select_unpredictable((s >= 0.0) & (t >= 0.0) & (s + t < area), 3, edge)];
-        let miss = offset - self.sides[0].scaled(Each([s; POSES])) - self.sides[1].scaled(Each([t; POSES]));
+        let miss = offset - self.sides[0].scaled(Each::splat(s)) - self.sides[1].scaled(Each::splat(t));
         ([s, t], miss.dot(&miss).max())
     }
 }

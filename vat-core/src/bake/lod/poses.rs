@@ -17,11 +17,18 @@ const CANDIDATES: usize = 256;
 /// Bones that are looked at, evenly spread.
 const BONES: usize = 128;
 
+pub struct Picked {
+    pub moments: [Moment; POSES],
+    /// Morph weights that none of those comes near, by scalar. A face has more shapes than there are poses, so they are
+    /// laid over the poses.
+    extremes: Vec<(usize, f32)>,
+}
+
 /// Each is the pose whose shape is least like any picked before it. Where the model stands does not count.
-pub fn pick(model: &Model, moments: &[Moment]) -> [Moment; POSES] {
+pub fn pick(model: &Model, moments: &[Moment]) -> Picked {
     let gauge = Gauge::new(model, Encoding::Vertices);
     let candidates: Vec<_> = moments.iter().copied().step_by(moments.len().div_ceil(CANDIDATES)).collect();
-    let mut shapes = Vec::new();
+    let (mut shapes, mut weights) = (Vec::new(), Vec::new());
     model.matrices(&candidates, &model.bones, &mut |_, matrices, scalars| {
         let (mut shape, mut previous) = (Vec::new(), None::<[Vec3; 2]>);
         for bone in (0..matrices.len()).step_by(matrices.len().div_ceil(BONES)) {
@@ -37,22 +44,31 @@ pub fn pick(model: &Model, moments: &[Moment]) -> [Moment; POSES] {
             shape.extend(gauge.morph_reach[bone].iter().map(|&(scalar, reach)| scalars[scalar] * reach * scale));
         }
         shapes.push(shape);
+        weights.push(scalars.to_vec());
     });
 
     let (mut next, mut novelty) = (0, vec![f32::INFINITY; shapes.len()]);
-    std::array::from_fn(|_| {
+    let picked: [usize; POSES] = std::array::from_fn(|_| {
         let picked = next;
         for (novelty, shape) in novelty.iter_mut().zip(&shapes) {
             *novelty = novelty.min(shape.iter().zip(&shapes[picked]).map(|(a, b)| (a - b) * (a - b)).sum());
         }
         next = (0..shapes.len()).max_by(|&a, &b| novelty[a].total_cmp(&novelty[b])).unwrap_or(0);
-        candidates[picked]
-    })
+        picked
+    });
+    let missed = |scalar: usize| {
+        let extreme = weights.iter().map(|all| all[scalar]).max_by(|a, b| a.abs().total_cmp(&b.abs()))?;
+        picked.iter().all(|&pose| 2.0 * weights[pose][scalar].abs() < extreme.abs()).then_some((scalar, extreme))
+    };
+    Picked {
+        moments: picked.map(|pose| candidates[pose]),
+        extremes: (0..model.rig.scalars.len()).filter_map(missed).collect(),
+    }
 }
 
 /// Every point in those poses, near the origin and of unit size, where 32-bit quadrics are exact enough. Also gives the
 /// longest side that the model has in any of them. There are none for a model of no size.
-pub fn points(model: &Model, picked: &[Moment; POSES], count: usize) -> Option<(Vec<Posed>, f32)> {
+pub fn points(model: &Model, picked: &Picked, count: usize) -> Option<(Vec<Posed>, f32)> {
     let mut points = vec![Posed::default(); count];
     dispatch!(model.level, simd => skin(simd, model, picked, &mut points));
     let (mut low, mut high) = (*points.first()?, *points.first()?);
@@ -66,11 +82,18 @@ pub fn points(model: &Model, picked: &[Moment; POSES], count: usize) -> Option<(
 }
 
 #[inline(always)]
-fn skin<S: Simd>(simd: S, model: &Model, picked: &[Moment], points: &mut [Posed]) {
+fn skin<S: Simd>(simd: S, model: &Model, picked: &Picked, points: &mut [Posed]) {
     let (mut sampler, mut poses) = (Sampler::new(simd, &model.rig), Poses::default());
-    for (block, moments) in picked.chunks(Floats::<S>::LEN).enumerate() {
+    for (block, moments) in picked.moments.chunks(Floats::<S>::LEN).enumerate() {
         sampler.pose(moments, &model.bones, &mut poses);
-        let mut sink = Lanes { points: points.iter_mut(), first_pose: block * Floats::<S>::LEN };
+        let first_pose = block * Floats::<S>::LEN;
+        // The first pose is left as it is, since normals are taken from it.
+        for (pose, &(scalar, weight)) in (1..POSES).cycle().zip(&picked.extremes) {
+            if (first_pose..first_pose + moments.len()).contains(&pose) {
+                (poses.scalars[scalar][pose - first_pose], poses.active[scalar]) = (weight, true);
+            }
+        }
+        let mut sink = Lanes { points: points.iter_mut(), first_pose };
         kernel::skin(simd, &model.columns, 0..model.columns.len(), &poses, &mut sink);
     }
 }

@@ -38,13 +38,15 @@ pub struct Shape<'a> {
     pub positions: &'a [Posed],
     /// For each site that names a chart, the chart's largest area.
     chart_areas: Vec<f32>,
+    /// For each point, from [`gaps`](super::layers::gaps).
+    pub gaps: Vec<f32>,
 }
 
 impl<'a> Shape<'a> {
     /// Also gives the full mesh, without its triangles of no size.
     #[inline(always)]
     pub fn new(topology: &'a Topology, positions: &'a [Posed]) -> (Shape<'a>, Surface) {
-        let mut shape = Shape { topology, positions, chart_areas: vec![0.0; topology.sites.len()] };
+        let mut shape = Shape { topology, positions, chart_areas: vec![0.0; topology.sites.len()], gaps: Vec::new() };
         let mut order = Vec::with_capacity(topology.triangles.len());
         let triangle = |sites: [u32; 3]| {
             let [a, b, c] = sites.map(|site| topology.sites[site as usize]);
@@ -67,6 +69,11 @@ impl<'a> Shape<'a> {
     #[inline(always)]
     pub fn is_speck(&self, chart: u32, tolerance: f32) -> bool {
         self.chart_areas[chart as usize] <= (SPECK * tolerance).powi(2)
+    }
+
+    #[inline(always)]
+    pub fn is_covered(&self, point: u32, tolerance: f32) -> bool {
+        self.gaps[point as usize] <= tolerance * tolerance
     }
 
     pub fn point(&self, guest: &Guest) -> u32 {
