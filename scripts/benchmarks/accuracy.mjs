@@ -1,7 +1,6 @@
 // Error against size, what knowing the error costs, and the bone encoding beside Babylon.js's baker.
-// With --plot it also draws docs/accuracy.svg.
 import fs from "node:fs";
-import { ROOT, SCRATCH, build, models, nameOf, peer, printTable, run, timeBake } from "../lib/measure.mjs";
+import { SCRATCH, build, models, nameOf, peer, printTable, publish, run, timeBake } from "../lib/measure.mjs";
 import { plot } from "../lib/plot.mjs";
 
 const { vat, stages } = build();
@@ -55,9 +54,9 @@ const panels = models("RobotExpressive.glb", "Fox.glb", "Soldier.glb", "Knight.g
     ],
   };
 });
-printTable("The worst error, as a share of the diagonal, in so many frames", errors);
-printTable("What accuracy costs", costs);
-if (process.argv.includes("--plot")) fs.writeFileSync(`${ROOT}/docs/accuracy.svg`, plot(panels, ["texture, MB", "worst error, % of diagonal"]));
+printTable("errors", "The worst error, as a share of the diagonal, in so many frames", errors);
+printTable("costs", "What accuracy costs", costs);
+publish("accuracy.svg", () => plot(panels, ["texture, MB", "worst error, % of diagonal"]));
 
 for (const model of models("Soldier.glb", "Knight.glb")) {
   const [bake, babylon] = [timeBake(vat, model, "--fps", "30", "--lods", "0", "--encoding", "bones"), peer("babylon", model)];
@@ -72,4 +71,4 @@ for (const model of models("Soldier.glb", "Knight.glb")) {
     "Process, ms": bake.ms,
   });
 }
-printTable("The bone encoding at 30 frames a second", bones);
+printTable("bones", "The bone encoding at 30 frames a second", bones);

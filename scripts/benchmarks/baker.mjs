@@ -2,12 +2,14 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { SCRATCH, build, models, nameOf, peer, printTable, run, timeBake } from "../lib/measure.mjs";
+import { SCRATCH, build, models, nameOf, peer, printTable, publish, report, run, timeBake } from "../lib/measure.mjs";
+import { bars } from "../lib/plot.mjs";
 
 const { vat, stages } = build();
 const cores = os.availableParallelism();
 const avx512 = fs.existsSync("/proc/cpuinfo") && fs.readFileSync("/proc/cpuinfo", "utf8").includes("avx512_vbmi2");
-console.log(`${os.cpus()[0].model}, ${cores} cores${avx512 ? ", AVX-512" : ""}`);
+const rust = run("rustc", "--version").split(" ")[1];
+report("machine", `Measured on ${cores} cores of an ${os.cpus()[0].model}${avx512 ? " with" : " without"} AVX-512, under ${os.type()}, with Rust ${rust}.`);
 
 /** @type {Record<string, string | number>[][]} */
 const [speeds, sizes, threads] = [[], [], []];
@@ -48,6 +50,14 @@ for (const model of models(...skinned, "RobotExpressive.glb", "Plane.glb", "Morp
   const times = counts.map((count) => [count, timeBake(vat, ...plain, "--threads", String(count)).ms]);
   threads.push({ Model: nameOf(model), ...Object.fromEntries(times.map(([count, ms]) => [`${count}, ms`, ms])) });
 }
-printTable("Speed: the kernel on one thread, and the whole process on every core", speeds);
-printTable("Size and memory", sizes);
-printTable("The whole process by number of threads", threads);
+printTable("speed", "Speed: the kernel on one thread, and the whole process on every core", speeds);
+printTable("size", "Size and memory", sizes);
+printTable("threads", "The whole process by number of threads", threads);
+
+const series = [
+  { name: "Kernel, one thread", color: "#999", column: "Kernel, times faster" },
+  { name: "Process, --lods 0", color: "#1769c2", column: "Process, times faster" },
+  { name: "Process, with levels", color: "#d9600b", column: "With levels, times faster" },
+];
+const groups = speeds.map((row) => ({ name: String(row.Model), values: series.map(({ column }) => Number(row[column])) }));
+publish("performance.svg", () => bars("Times faster than a three.js baker, at 30 frames a second", series, groups));

@@ -121,8 +121,8 @@ function cell(time) {
     const { ms, floor } = time();
     return `${Number(ms.toPrecision(2)).toLocaleString("en")} (${(ms / floor).toFixed(ms < 10 * floor ? 1 : 0)})`;
   } catch (error) {
-    console.error(String(error));
-    return "refused";
+    if (!String(error).includes("over the limit")) throw error;
+    return "too large";
   }
 }
 
@@ -137,9 +137,9 @@ for (const [name, make] of inputs().filter(([name]) => new RegExp(values.inputs)
   }
   if (isWanted("three.js") && models.length === 1) {
     const ours = timeProcess(vat, "bake", models[0], "-o", OUTPUT, "--fps", "30", "--lods", "0");
-    Object.assign(tables[0].at(-1) ?? {}, { "Times three.js": (peer("three", models[0])?.bake_ms ?? NaN) / ours });
+    Object.assign(tables[0].at(-1) ?? {}, { "Times three.js": (peer("three", models[0], 1)?.bake_ms ?? NaN) / ours });
   }
 }
 for (const [table, title] of ["Baking", "The other commands, and the library"].entries()) {
-  if (tables[table].length) printTable(`${title}: milliseconds (and times the floor)`, tables[table]);
+  if (tables[table].length) printTable(`interfaces ${table + 1}`, `${title}: milliseconds (and times the floor)`, tables[table]);
 }

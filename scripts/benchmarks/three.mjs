@@ -48,8 +48,9 @@ if (process.argv.includes("--json")) {
   console.log(JSON.stringify({ browser: browser.version, count: COUNT, frames, loads }));
 } else {
   printTable(
+    "three frames",
     `Milliseconds of the page's thread for a frame of ${COUNT} characters, in Chromium ${browser.version}`,
     frames,
   );
-  printTable(`Milliseconds from a local address to ${COUNT} playing characters`, loads);
+  printTable("three loads", `Milliseconds from a local address to ${COUNT} playing characters`, loads);
 }

@@ -27,4 +27,4 @@ try {
   desktop.end();
 }
 if (process.argv.includes("--json")) console.log(JSON.stringify({ adapter, ms: rows }));
-else printTable(`Milliseconds to show 340 characters in a window, on ${adapter}`, rows);
+else printTable("viewer", `Milliseconds to show 340 characters in a window, on ${adapter}`, rows);

@@ -59,12 +59,13 @@ export function models(...shared) {
  * A peer's report on a model at 30 frames a second, or nothing where the peers are absent.
  * @param {"three" | "babylon"} name
  * @param {string} model
+ * @param {number} runs
  * @returns {{ bake_ms: number, bytes: number } | undefined}
  */
-export function peer(name, model) {
+export function peer(name, model, runs = 3) {
   const script = path.join(SHARED, "oracle", `bench-${name}.mjs`);
   if (!fs.existsSync(script)) return undefined;
-  return JSON.parse(run("node", script, model, ...(name === "three" ? ["--runs", "3"] : [])));
+  return JSON.parse(run("node", script, model, ...(name === "three" ? ["--runs", String(runs)] : [])));
 }
 
 /** Where timed commands write. It is removed before each run. */
@@ -77,7 +78,7 @@ export const OUTPUT = path.join(SCRATCH, "baked");
 export function timeProcess(...command) {
   const [times, start] = [path.join(SCRATCH, "times.json"), performance.now()];
   run(command[0], ...command.slice(1));
-  const runs = Math.min(30, Math.max(3, Math.round(500 / (performance.now() - start))));
+  const runs = Math.min(30, Math.max(2, Math.round(500 / (performance.now() - start))));
   /** @type {(words: string[]) => string} */
   const quote = (words) => words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
   run("hyperfine", "--shell=none", `--runs=${runs}`, `--export-json=${times}`, "--prepare", quote(["rm", "-rf", OUTPUT]), quote(command));
@@ -96,19 +97,43 @@ export function timeBake(vat, ...args) {
 }
 
 /**
- * Prints a Markdown table. Numbers get three digits, and one that could not be measured a dash.
+ * Under `scripts/bench --write`, saves a file in the manual.
+ * @param {string} name
+ * @param {(old: string) => string} make
+ */
+export function publish(name, make) {
+  const file = path.join(ROOT, "docs", name);
+  if (process.env.VAT_BENCH_WRITE) fs.writeFileSync(file, make(fs.existsSync(file) ? fs.readFileSync(file, "utf8") : ""));
+}
+
+/**
+ * Prints a paragraph, and publishes it in place of the one under the comment `<!-- id -->` in the manual.
+ * @param {string} id
+ * @param {string} text
+ */
+export function report(id, text) {
+  console.log(text);
+  const paragraph = new RegExp(`(<!-- ${id} -->\\n\\n)(?:.+\\n)+`);
+  for (const page of ["performance.md", "accuracy.md"]) publish(page, (old) => old.replace(paragraph, (_, mark) => `${mark}${text}\n`));
+}
+
+/**
+ * Reports a Markdown table. Numbers get three digits, and one that could not be measured a dash.
+ * @param {string} id
  * @param {string} title
  * @param {Record<string, string | number>[]} rows
  */
-export function printTable(title, rows) {
+export function printTable(id, title, rows) {
   /** @type {(cell: string | number) => string} */
   const show = (cell) => {
     if (typeof cell === "string") return cell;
     return Number.isNaN(cell) ? "-" : cell.toLocaleString("en", { maximumSignificantDigits: Number.isInteger(cell) ? 21 : 3 });
   };
-  const rule = Object.values(rows[0]).map((cell) => (typeof cell === "string" ? "---" : "---:"));
-  const lines = [Object.keys(rows[0]), rule, ...rows.map((row) => Object.values(row).map(show))];
-  console.log(`\n${title}\n\n${lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n")}`);
+  const columns = [...new Set(rows.flatMap(Object.keys))];
+  const rule = columns.map((column) => (/^[a-z]/i.test(show(rows[0][column] ?? NaN)) ? "---" : "---:"));
+  const lines = [columns, rule, ...rows.map((row) => columns.map((column) => show(row[column] ?? NaN)))];
+  console.log(`\n${title}\n`);
+  report(id, lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n"));
 }
 
 /** @param {string} model */

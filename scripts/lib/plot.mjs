@@ -1,4 +1,4 @@
-// Small log-log plots as SVG.
+// Small charts as SVG.
 
 /**
  * @typedef {{ x: number, y: number, label?: string }} Point
@@ -59,10 +59,34 @@ export function plot(panels, labels) {
   const [width, height] = [WIDTH * ACROSS, 26 + HEIGHT * Math.ceil(panels.length / ACROSS)];
   const legend = panels[0].series.map(({ name, color }, index) => `<text x="${LEFT + 130 * index}" y="16" font-size="13" fill="${color}">● ${escape(name)}</text>`);
   const place = (/** @type {number} */ index) => `translate(${WIDTH * (index % ACROSS)} ${26 + HEIGHT * Math.floor(index / ACROSS)})`;
-  return [
-    `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" font-family="sans-serif" font-size="11" fill="#333">`,
-    `<rect width="100%" height="100%" fill="#fff"/>${legend.join("")}`,
-    ...panels.map((panel, index) => `<g transform="${place(index)}">${draw(panel, labels)}</g>`),
-    "</svg>\n",
-  ].join("\n");
+  return svg(width, height, 11, [legend.join(""), ...panels.map((panel, index) => `<g transform="${place(index)}">${draw(panel, labels)}</g>`)]);
+}
+
+/**
+ * Groups of horizontal bars under a legend, with a bar for each series in each group.
+ * @param {string} title
+ * @param {{ name: string, color: string }[]} series
+ * @param {{ name: string, values: number[] }[]} groups
+ */
+export function bars(title, series, groups) {
+  const [width, left, top, thickness] = [720, 120, 50, 13];
+  const [pitch, most] = [thickness * series.length + 9, Math.max(...groups.flatMap((group) => group.values))];
+  const legend = series.map(({ name, color }, index) => `<text x="${left + 190 * index}" y="38" fill="${color}">■ ${escape(name)}</text>`);
+  const rows = groups.map(({ name, values }, group) => {
+    const marks = values.map((value, index) => {
+      const [length, y] = [Math.round(((width - left - 40) * value) / most), thickness * index];
+      return `<rect y="${y}" width="${length}" height="${thickness - 1}" fill="${series[index].color}"/>` +
+        `<text x="${length + 4}" y="${y + 10}" font-size="11">${value.toPrecision(2)}</text>`;
+    });
+    const label = `<text x="-8" y="${(thickness * series.length) / 2 + 4}" text-anchor="end">${escape(name)}</text>`;
+    return `<g transform="translate(${left} ${top + pitch * group})">${label}${marks.join("")}</g>`;
+  });
+  const heading = `<text x="${left}" y="18" font-weight="bold">${escape(title)}</text>`;
+  return svg(width, top + pitch * groups.length, 13, [heading + legend.join(""), ...rows]);
+}
+
+/** @param {number} width @param {number} height @param {number} fontSize @param {string[]} lines */
+function svg(width, height, fontSize, lines) {
+  const start = `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" font-family="sans-serif" font-size="${fontSize}" fill="#333">`;
+  return [start, `<rect width="100%" height="100%" fill="#fff"/>`, ...lines, "</svg>\n"].join("\n");
 }
