@@ -166,6 +166,7 @@ impl<'a> Baker<'a> {
             lod::add_levels(&self.model, &self.moments, &self.base, &mut mesh, self.lods, self.rounding, &stage)?;
         let geometry = Geometry {
             mesh,
+            copyright: self.model.scene.copyright.clone(),
             tracks: Tracks { sockets, root: moments.map(|moment| moment.root).collect() },
             skinning: self.bones.as_ref().map(|table| table.skinning(&self.model)),
         };

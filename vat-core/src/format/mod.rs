@@ -58,6 +58,8 @@ pub(crate) struct Geometry {
     pub mesh: Mesh,
     pub tracks: Tracks,
     pub skinning: Option<Skinning>,
+    /// The source's, which its licence may require. It is written, but not read back.
+    pub copyright: Option<String>,
 }
 
 /// The animation, a row after a row.

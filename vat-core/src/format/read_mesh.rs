@@ -122,7 +122,7 @@ pub(super) fn read_geometry(glb: &Bytes, animation: &Animation) -> Result<Geomet
     };
     let images = file.images.into_iter().map(image).collect::<Result<_>>()?;
     let appearance = Appearance { materials: file.materials, textures: file.textures, samplers: file.samplers, images };
-    Ok(Geometry { mesh: Mesh { primitives, appearance }, tracks, skinning })
+    Ok(Geometry { mesh: Mesh { primitives, appearance }, tracks, skinning, copyright: None })
 }
 
 fn read_primitive(data: Accessors, json: &PrimitiveJson, columns: usize, materials: &[Value]) -> Result<Primitive> {

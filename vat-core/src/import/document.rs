@@ -33,6 +33,7 @@ pub struct Asset {
     /// A string by the specification, and a number in some glTF 1.0 files.
     pub version: Value,
     pub min_version: Value,
+    pub copyright: Value,
 }
 
 #[derive(Default, Deserialize)]

@@ -89,8 +89,9 @@ fn import(file: &Bytes, path: Option<&Path>, options: &ImportOptions) -> Result<
         exclude: options.exclude.clone(),
         root: options.root.clone(),
     };
-    let files = resources.files;
-    let mut scene = Scene { nodes, order, parts, surfaces, skins, clips, appearance, recipe, warnings, files };
+    let (files, copyright) = (resources.files, source.document.asset.copyright.as_str().map(String::from));
+    let mut scene =
+        Scene { nodes, order, parts, surfaces, skins, clips, appearance, copyright, recipe, warnings, files };
     for (file, wanted) in clip_files.iter().zip(wanted) {
         file.lend(&mut scene, &source, wanted, &mut left_out).map_err(|error| error.in_file(file.path))?;
     }

@@ -18,6 +18,7 @@ pub struct Scene {
     pub(crate) skins: Vec<Vec<Joint>>,
     pub(crate) clips: Vec<SourceClip>,
     pub(crate) appearance: Appearance,
+    pub(crate) copyright: Option<String>,
     pub(crate) recipe: Recipe,
     pub(crate) warnings: Vec<Warning>,
     pub(crate) files: Vec<PathBuf>,

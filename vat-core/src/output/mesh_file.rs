@@ -27,8 +27,12 @@ pub fn encode_with<'a>(
     let mut glb = Builder::default();
     let primitives: Vec<_> =
         geometry.mesh.primitives.iter().map(|primitive| add_primitive(&mut glb, primitive, lookup)).collect();
+    let mut asset = json!({"version": "2.0", "generator": "vat"});
+    if let Some(copyright) = &geometry.copyright {
+        asset["copyright"] = copyright.as_str().into();
+    }
     let mut root = Map::from_iter([
-        ("asset".into(), json!({"version": "2.0", "generator": "vat"})),
+        ("asset".into(), asset),
         ("scene".into(), json!(0)),
         ("scenes".into(), json!([{"nodes": [0]}])),
         ("nodes".into(), json!([node])),

@@ -107,3 +107,12 @@ fn extensions_that_change_no_triangle_may_be_required() {
     }
     assert_slides(&bake(&model, &fps(2.0)), &Shape::cube());
 }
+
+/// "Asset".
+#[test]
+fn the_mesh_file_keeps_the_source_s_copyright() {
+    let (mut model, folder) = (stock::sliding(&Shape::cube()), Folder::new());
+    model.json["asset"]["copyright"] = "© \"a studio\"".into();
+    folder.bake(&model, &fps(2.0));
+    assert_eq!(Model::from_glb(&folder.read("a.vat.glb")).json["asset"]["copyright"], "© \"a studio\"");
+}

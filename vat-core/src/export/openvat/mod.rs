@@ -78,7 +78,10 @@ pub fn write(
         let (x, y) = (slot % layout.width, slot / layout.width * layout.rows);
         [(x as f32 + 0.5) / layout.width as f32, (y as f32 + 0.5) / height as f32]
     };
-    let (geometry, mut file) = (Geometry { mesh, ..Geometry::default() }, staging.create(&paths[2])?);
+    let (geometry, mut file) = (
+        Geometry { mesh, copyright: bake.geometry.copyright.clone(), ..Geometry::default() },
+        staging.create(&paths[2])?,
+    );
     mesh_file::encode_with(&geometry, &output.stem, &texel_centre, node)?
         .iter()
         .try_for_each(|part| file.write(part))?;
