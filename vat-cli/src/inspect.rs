@@ -66,7 +66,8 @@ fn inspect_model(args: &Args) -> Result<String> {
 }
 
 fn inspect_bake(args: &Args) -> Result<String> {
-    let (manifest, bake) = (Manifest::open(&args.file)?, Bake::open_rows(&args.file, &|_| false)?);
+    let manifest = Manifest::open(&args.file)?;
+    let bake = Bake::open_rows(&args.file, manifest.clone(), &|_| false)?;
     let mesh = bake.mesh();
     if args.json {
         let mut json: serde_json::Value = serde_json::from_str(&serde_json::to_string(&manifest)?)?;
@@ -112,6 +113,8 @@ pub fn describe_bake(path: &Path, manifest: &Manifest) -> String {
     let encoding = if animation.encoding == Encoding::Bones { "bones" } else { "vertices" };
     let (columns, rows, gpu) = (animation.columns, animation.rows, size(animation.texture_bytes()));
     let mut lines = vec![format!("  texture of {encoding}: {columns} by {rows}, {gpu} on the GPU")];
+    let [x, y, z] = animation.bounds.size().to_array().map(length);
+    lines.push(format!("  reach of all clips, taking a unit for a metre: {x} by {y} by {z}"));
     let lods: Vec<_> =
         animation.lods.iter().map(|lod| format!("{} within {}", lod.triangles, length(lod.error))).collect();
     lines.extend((!lods.is_empty()).then(|| format!("  triangles in levels of detail: {}", lods.join(", "))));

@@ -47,7 +47,7 @@ pub fn run(args: &Args) -> Result<()> {
         args.bake.display()
     );
     let blend = manifest.animation.clips[clip].blend(args.time);
-    let bake = Bake::open_rows(&args.bake, &|row| row == blend.from || row == blend.to)?;
+    let bake = Bake::open_rows(&args.bake, manifest.clone(), &|row| row == blend.from || row == blend.to)?;
     let mut pose = bake.pose(clip, args.time);
     if args.with_root_motion {
         let root = bake.tracks().root(blend).transform();

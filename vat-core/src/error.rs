@@ -79,7 +79,7 @@ impl Error {
 
     pub(crate) fn unknown_name<'a>(kind: &'static str, wanted: &str, names: impl Iterator<Item = &'a str>) -> Error {
         const SHOWN: usize = 5;
-        let lower = wanted.to_lowercase();
+        let lower = wanted.trim_matches(['*', '?']).to_lowercase();
         let likeness = |name: &str| {
             let name = name.to_lowercase();
             strsim::jaro(&lower, &name) + f64::from(name.contains(&lower))

@@ -31,7 +31,8 @@ fn is_device(path: &Path) -> bool {
 
 /// Reads at most `length` bytes: files under `/proc` look regular and may never end.
 pub fn read_up_to(mut file: impl Read, length: u64) -> Result<Bytes> {
-    let (mut bytes, mut filled) = (Buffer::<u8>::zeroed(length)?, 0);
+    let mut bytes = Buffer::<u8>::zeroed(length).map_err(|_| Error::Read(ErrorKind::OutOfMemory.into()))?;
+    let mut filled = 0;
     while filled < bytes.len() {
         match file.read(&mut bytes[filled..]) {
             Ok(0) => break,
@@ -47,6 +48,11 @@ pub fn read_regular(path: &Path, limit: Limit) -> Result<Bytes> {
     let (file, length) = open_regular(path)?;
     limit.check(length)?;
     read_up_to(file, length)
+}
+
+/// Whether a file is a PNG or an EXR, which people name in place of the manifest beside it.
+pub fn is_texture(bytes: &[u8]) -> bool {
+    bytes.starts_with(crate::format::png_layout::SIGNATURE) || bytes.starts_with(b"v/1\x01")
 }
 
 /// The text of a JSON file, without the byte order mark that some editors add.

@@ -60,6 +60,9 @@ pub struct Args {
     /// Leave this node out of a model, with everything under it; may be repeated
     #[arg(long, value_name = "NODE")]
     exclude: Vec<String>,
+    /// Only this node of a model, with everything under it
+    #[arg(long, value_name = "NODE")]
+    root: Option<String>,
     #[command(flatten)]
     settings: Settings,
 }
@@ -88,8 +91,12 @@ pub fn run(args: &Args) -> Result<()> {
         "{path}: --sheet and --time make still pictures; name a .png"
     );
     ensure!(moving || args.seconds.is_none(), "{path}: --seconds is the length of an animation; name a .gif");
-    let import =
-        ImportOptions { clips_from: args.clips_from.clone(), exclude: args.exclude.clone(), ..Default::default() };
+    let import = ImportOptions {
+        clips_from: args.clips_from.clone(),
+        exclude: args.exclude.clone(),
+        root: args.root.clone(),
+        ..Default::default()
+    };
     let source = Source { file: args.file.clone(), import, options: args.settings.over(Default::default()) };
     let bar = Bar::new(2, false);
     let loaded = source.load(Progress::new(&|done| bar.report(0, done)))?;

@@ -62,14 +62,8 @@ pub fn write_texture(
     progress: Progress,
 ) -> Result<Texture> {
     let options = &BakeOptions { format: TextureFormat::PngBytes, ..options.clone() };
-    let (layout, max_size) = (pages::layout(baker, options), options.max_texture_size);
-    let side = layout.lines().max(u64::from(layout.width) * 2);
-    ensure!(
-        side <= max_size.into(),
-        InvalidOption,
-        "Godot's player reads one image, and this one would be {side} pixels long, over the limit of {max_size}; \
-         raise --max-texture-size, lower --fps, or choose fewer clips with --clip"
-    );
+    let layout = pages::layout(baker, options);
+    super::check_one_image("Godot's player reads", layout.lines().max(u64::from(layout.width) * 2), options)?;
     pages::write(baker, options, output, staging, progress)
 }
 

@@ -77,14 +77,31 @@ pub fn write_texture(
     match output.target {
         Target::Native | Target::Three => pages::write(baker, options, output, staging, progress),
         Target::Godot => godot::write_texture(baker, options, output, staging, progress),
-        Target::OpenVat(_) => pages::write(
-            baker,
-            &BakeOptions { format: TextureFormat::Png, ..options.clone() },
-            output,
-            staging,
-            progress,
-        ),
+        Target::OpenVat(_) => {
+            // Its own image has at least these columns and frames, so most that are too large fail before any work.
+            let frames = baker.animation.clips.iter().map(|clip| clip.frames).sum();
+            openvat::layout(baker.animation.columns, frames, options)?;
+            pages::write(
+                baker,
+                &BakeOptions { format: TextureFormat::Png, ..options.clone() },
+                output,
+                staging,
+                progress,
+            )
+        }
     }
+}
+
+/// Refuses a texture that would need several pages. `reader` is such as "Godot's player reads".
+fn check_one_image(reader: &str, side: u64, options: &BakeOptions) -> Result<()> {
+    let most = options.max_texture_size;
+    ensure!(
+        side <= most.into(),
+        InvalidOption,
+        "{reader} one image, and this one would be {side} pixels long, over the limit of {most}; \
+         raise --max-texture-size, lower --fps, or choose fewer clips with --clip"
+    );
+    Ok(())
 }
 
 /// Writes the rest, and gives the manifest's entry for it.

@@ -114,10 +114,17 @@ impl Manifest {
         struct Versioned {
             version: u64,
         }
-        ensure!(!json.starts_with(b"glTF"), InvalidOption, "this is a glb; name the bake's .vat.json file instead");
+        const ADVICE: &str = "name the bake's .vat.json file instead";
+        ensure!(!json.starts_with(b"glTF"), InvalidOption, "this is a glb; {ADVICE}");
+        ensure!(!files::is_texture(json), InvalidOption, "this is an image; {ADVICE}");
         let (text, invalid) = (files::text(json)?, |error: serde_json::Error| Error::InvalidBake(error.to_string()));
         // The version comes first because a newer manifest may have any shape.
-        let Versioned { version } = serde_json::from_str(text).map_err(invalid)?;
+        let Versioned { version } = serde_json::from_str(text).map_err(|error| {
+            match serde_json::from_str::<serde_json::Value>(text).is_ok_and(|json| json["asset"].is_object()) {
+                true => Error::InvalidOption(format!("this is a glTF model; {ADVICE}")),
+                false => invalid(error),
+            }
+        })?;
         if version > VERSION.into() {
             return Err(Error::NewerVersion { found: version, supported: VERSION });
         }
@@ -150,11 +157,17 @@ impl Manifest {
         self.animation.validate()?;
         let (layout, pages) = (self.layout(), &self.texture.pages);
         limits::PAGES.check(pages.len() as u64)?;
-        let sized = (1..=layout.columns).contains(&layout.width) && layout.page_height > 0;
+        let sized = (1..=layout.columns).contains(&layout.width)
+            && (1..=limits::FRAMES.most).contains(&layout.page_height.into());
         ensure!(sized && layout.pages() == pages.len() as u64, InvalidBake, "its pages do not hold its texture");
         let paired = !self.texture.format.is_packed() && self.animation.encoding == Encoding::Vertices;
         let complete = pages.iter().all(|page| page.normals.is_some() == paired);
         ensure!(complete, InvalidBake, "its pages are not those of its format");
+        // Twice what a page takes as floats, and room for the headers of any encoder.
+        let most = (32 * u64::from(layout.width) + 64) * layout.lines().min(layout.page_height.into()) + (16 << 20);
+        let modest = self.files().skip(1).all(|image| image.bytes <= most);
+        ensure!(modest, InvalidBake, "an image is far larger than its texels");
+        limits::SOURCE_BYTES.check(self.mesh.bytes)?;
         for StoredFile { file, .. } in self.files() {
             let beside = Path::new(file).file_name().is_some_and(|name| name == file.as_str());
             ensure!(beside, InvalidBake, "{file:?} is not the name of a file beside the manifest");

@@ -44,13 +44,13 @@ impl<'a> Files<'a> {
 impl Bake {
     /// Reads the bake whose `.vat.json` is at `path`.
     pub fn open(path: impl AsRef<Path>) -> Result<Bake> {
-        Bake::open_rows(path.as_ref(), &|_| true)
+        Bake::open_rows(path.as_ref(), Manifest::open(&path)?, &|_| true)
     }
 
     /// For the command, which may need one pose or none: checks every file, but leaves other rows as zeros.
     #[doc(hidden)]
-    pub fn open_rows(path: &Path, is_wanted: &dyn Fn(u32) -> bool) -> Result<Bake> {
-        Bake::assemble(Manifest::open(path)?, Files::Beside(path), is_wanted).map_err(|error| error.in_file(path))
+    pub fn open_rows(path: &Path, manifest: Manifest, is_wanted: &dyn Fn(u32) -> bool) -> Result<Bake> {
+        Bake::assemble(manifest, Files::Beside(path), is_wanted).map_err(|error| error.in_file(path))
     }
 
     /// Reads a bake from memory: the manifest, and each file in [`Manifest::files`] with its name.

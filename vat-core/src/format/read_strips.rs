@@ -3,6 +3,7 @@
 //! It explains nothing. Any other PNG, and any damage, is left to the general decoder.
 
 use std::io::Read;
+use std::panic::resume_unwind;
 use std::sync::{Mutex, PoisonError};
 
 use super::png_layout::{LAST_EMPTY_BLOCK, PAETH, SIGNATURE, ZLIB_HEADER, description, filters, paeth};
@@ -21,36 +22,50 @@ struct Chunks<R> {
     file: R,
     crc: crc32fast::Hasher,
     left: u64,
+    /// More than any chunk of ours has.
+    longest: usize,
 }
 
 impl<R: Read> Chunks<R> {
     fn fill(&mut self, bytes: &mut [u8]) -> Option<()> {
         self.left = self.left.checked_sub(bytes.len() as u64)?;
-        self.file.read_exact(bytes).ok().map(|()| self.crc.update(bytes))
+        self.file.read_exact(bytes).ok()
     }
 
-    /// The next chunk's data, if it is of this kind.
+    fn word<const N: usize>(&mut self) -> Option<[u8; N]> {
+        let mut word = [0; N];
+        self.fill(&mut word).map(|()| self.crc.update(&word))?;
+        Some(word)
+    }
+
+    /// The next chunk's data, if it is of this kind and whole.
     fn next(&mut self, kind: &[u8; 4], data: &mut Vec<u8>) -> Option<()> {
-        let mut start = [[0; 4]; 2];
-        self.fill(start.as_flattened_mut())?;
-        let length = u32::from_be_bytes(start[0]);
-        (start[1] == *kind && u64::from(length) < self.left).then(|| data.resize(length as usize + 4, 0))?;
-        self.fill(data).map(|()| data.truncate(length as usize))
+        let (length, mut found, mut crc) = (u32::from_be_bytes(self.word()?), [0; 4], crc32fast::Hasher::new());
+        self.fill(&mut found)?;
+        let expected = found == *kind && u64::from(length) < self.left && length as usize <= self.longest;
+        expected.then(|| data.resize(length as usize, 0))?;
+        self.fill(data)?;
+        crc.update(kind);
+        crc.update(data);
+        self.crc.combine(&crc);
+        (u32::from_be_bytes(self.word()?) == crc.finalize()).then_some(())
     }
 }
 
 /// Fills the lines of a page that is `width` texels wide, with 8 or 16 bits in a channel.
 pub fn read(file: impl Read + Send, stored: &StoredFile, width: usize, bits: u8, lines: &mut [Line]) -> Option<()> {
-    let (mut chunks, mut data) = (Chunks { file, crc: Default::default(), left: stored.bytes }, Vec::new());
-    let mut found = [0; SIGNATURE.len()];
-    chunks.fill(&mut found)?;
-    chunks.next(b"IHDR", &mut data).filter(|()| found == *SIGNATURE)?;
+    let room = (MOST_TEXELS / width).max(MOST_LINES).min(lines.len()) * (width * TEXEL + 1) + 1;
+    let mut chunks =
+        Chunks { file, crc: Default::default(), left: stored.bytes, longest: room.saturating_mul(2).max(1024) };
+    let mut data = Vec::new();
+    chunks.word().filter(|found| found == SIGNATURE)?;
+    chunks.next(b"IHDR", &mut data)?;
     (data == description(width as u32, lines.len() as u32, bits)).then_some(())?;
     chunks.next(b"IDAT", &mut data).filter(|()| data == ZLIB_HEADER)?;
 
     // All strips but the last are as high as the first.
     chunks.next(b"IDAT", &mut data)?;
-    let mut inflated = vec![0; (MOST_TEXELS / width).max(MOST_LINES).min(lines.len()) * (width * TEXEL + 1) + 1];
+    let mut inflated = vec![0; room];
     let length = inflate(&data, &mut inflated)?;
     let height = length / (width * TEXEL + 1);
     let (first, rest) = lines.split_at_mut_checked(height).filter(|_| height > 0)?;
@@ -72,7 +87,7 @@ pub fn read(file: impl Read + Send, stored: &StoredFile, width: usize, bits: u8,
         let start = |_| std::thread::Builder::new().spawn_scoped(scope, || work(Vec::new(), vec![0; length + 1])).ok();
         let helpers: Vec<_> = (0..helpers).filter_map(start).collect();
         let own = work(data, inflated);
-        helpers.into_iter().fold(own, |all, helper| helper.join().ok().flatten().and(all))
+        helpers.into_iter().fold(own, |all, helper| helper.join().unwrap_or_else(|panic| resume_unwind(panic)).and(all))
     })?;
 
     let (mut chunks, mut data) = (shared.into_inner().ok()?.0, Vec::new());
@@ -82,16 +97,18 @@ pub fn read(file: impl Read + Send, stored: &StoredFile, width: usize, bits: u8,
 }
 
 fn threads() -> usize {
+    // Asked from outside a pool, rayon would start its global one, which a game may want to set up later.
     #[cfg(feature = "bake")]
-    return rayon::current_num_threads();
-    #[cfg(not(feature = "bake"))]
+    if rayon::current_thread_index().is_some() {
+        return rayon::current_num_threads();
+    }
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 /// Inflates whole blocks that refer to nothing before them, and gives their length.
 fn inflate(blocks: &[u8], out: &mut [u8]) -> Option<usize> {
     let (mut stream, mut length) = (fdeflate::Decompressor::new(), 0);
-    // The manifest's checksum covers the same bytes.
+    // The chunk's checksum covers the same bytes.
     stream.ignore_adler32();
     let end = [&LAST_EMPTY_BLOCK[..], &[0; 4]].concat();
     for piece in [&ZLIB_HEADER, blocks, &end] {

@@ -51,6 +51,7 @@ const EXTENSION_PREFIXES: &[&str] = &[
 
 pub fn parse(file: &Bytes) -> Result<(Document, Option<Bytes>)> {
     ensure!(!file.is_empty(), NotGltf, "the file is empty; copy or export it again");
+    ensure!(!files::is_texture(file), NotGltf, "this is an image; name a glTF model, or a bake's .vat.json file");
     reject_other_files(file)?;
     let (json, binary) = if file.starts_with(b"glTF") { glb::split(file)? } else { (file.clone(), None) };
     // Some exporters pad a glb's JSON with zeros instead of spaces.
@@ -96,7 +97,7 @@ fn version_numbers(version: &Value) -> Option<(u32, u32)> {
 fn parse_loosely(text: &str, strict_error: &serde_json::Error) -> Result<Document> {
     let mut json: Value = serde_json::from_str(text).map_err(|error| match error.is_eof() {
         true => Error::NotGltf(format!("truncated: {error}; copy or export it again")),
-        false => Error::NotGltf(format!("neither a glb nor valid JSON: {error}")),
+        false => Error::NotGltf(format!("neither a glb nor valid JSON: {error}; {EXPORT}")),
     })?;
     // Other versions have other shapes, and then the version is the real cause.
     check_version(&json["asset"]["version"])?;

@@ -98,6 +98,8 @@ impl<'a> Staging<'a> {
             if is_ours && !self.output.is_edited(old.as_ref(), file) {
                 // The bake is whole either way.
                 _ = fs::remove_file(folder.join(file));
+                // An export's own folder goes with its last file.
+                _ = file.split_once('/').map(|(own, _)| fs::remove_dir(folder.join(own)));
             }
         }
         Ok(())

@@ -142,3 +142,39 @@ fn another_bakes_mesh_or_image_is_refused_even_with_its_checksum_repaired() {
         assert_refused(reopen(&folder), &[name, word]);
     }
 }
+
+#[test]
+fn a_flipped_bit_in_a_png_is_refused_even_with_the_manifest_repaired() {
+    let (folder, mut manifest) = small_bake(Encoding::Vertices, TextureFormat::Png);
+    let bytes = folder.read("a.vat.png");
+    // The general decoder does not look at the last chunk's checksum.
+    for at in 0..bytes.len() - 4 {
+        let mut flipped = bytes.clone();
+        flipped[at] ^= 1 << (at % 8);
+        replace(&folder, &mut manifest, "a.vat.png", &flipped);
+        assert_refused(reopen(&folder), &["not a valid bake"]);
+    }
+}
+
+#[test]
+fn sizes_that_no_bake_has_are_refused_before_any_file_is_read() {
+    let (_folder, manifest) = small_bake(Encoding::Vertices, TextureFormat::Png);
+    let refused = |edit: fn(&mut Manifest), words: &str| {
+        let mut edited = manifest.clone();
+        edit(&mut edited);
+        assert_refused(Manifest::parse(&serde_json::to_vec(&edited).unwrap()), &[words]);
+    };
+    refused(|manifest| manifest.texture.page_height = 1 << 28, "pages");
+    refused(|manifest| manifest.texture.pages[0].image.bytes = 1 << 30, "far larger");
+    refused(|manifest| manifest.mesh.bytes = 1 << 32, "bytes in one file");
+}
+
+#[test]
+fn a_texture_or_a_model_in_place_of_a_manifest_is_named_as_such() {
+    for (format, image) in [(TextureFormat::Png, "a.vat.png"), (TextureFormat::Exr, "a.vat.exr")] {
+        let (folder, _) = small_bake(Encoding::Vertices, format);
+        assert_refused(Bake::open(folder.join(image)), &["an image", ".vat.json"]);
+        assert_refused(open(&folder.join(image)), &["an image", ".vat.json"]);
+    }
+    assert_refused(Manifest::parse(stock::arm().gltf().as_bytes()), &["a glTF model", ".vat.json"]);
+}

@@ -62,6 +62,8 @@ impl Job<'_> {
     ) {
         let (Job { bake, model, .. }, clip) = (self, &self.bake.animation.clips[self.clip]);
         let (mut sampler, mut poses) = (Sampler::new(simd, &model.rig), Poses::default());
+        // Rounding can flatten a bone that has nearly vanished, but a texel with no normal is as wrong as can be.
+        let no_normal = if bake.skinning().is_some() { -1.0 } else { 4.0 };
         for samples in samples.chunks(Floats::<S>::LEN) {
             let (mut moments, mut shares) = (Vec::new(), Vec::<(Anchor, Floats<S>)>::new());
             for (lane, &Sample { time, .. }) in samples.iter().cycle().take(Floats::<S>::LEN).enumerate() {
@@ -79,7 +81,7 @@ impl Job<'_> {
             let played: Vec<_> = decoded.iter().zip(shares).map(|((_, pose), (_, share))| (pose, share)).collect();
             sampler.pose(&moments, &model.bones, &mut poses);
             let position = Vector::splat(simd, Vec3::ZERO);
-            let mut sink = Comparison { pairs: self.pairs, played: &played, samples, errors, position };
+            let mut sink = Comparison { no_normal, pairs: self.pairs, played: &played, samples, errors, position };
             kernel::skin(simd, &model.columns, 0..model.columns.len(), &poses, &mut sink);
         }
     }
@@ -103,6 +105,8 @@ impl Job<'_> {
 }
 
 struct Comparison<'a, S: Simd, E> {
+    /// The square of the error where only the source has a normal.
+    no_normal: f32,
     pairs: &'a Lists<Pair>,
     /// Poses, with each lane's share of them.
     played: &'a [(&'a Pose, Floats<S>)],
@@ -133,7 +137,9 @@ impl<S: Simd, E: Errors> Sink<S> for Comparison<'_, S, E> {
             let turn = normal.scaled(splat(simd, 1.0) / normal.dot(normal).sqrt()) - wanted;
             // A part that has shrunk to nothing faces nowhere, and its normals are not numbers.
             let turn = turn.dot(turn);
-            let turn = turn.simd_le(5.0).select(turn, splat(simd, -1.0));
+            let turn = turn
+                .simd_le(5.0)
+                .select(turn, wanted.x.simd_le(2.0).select(splat(simd, self.no_normal), splat(simd, -1.0)));
             // A bake that decodes to NaN must not pass for a perfect one.
             let miss = miss.dot(miss);
             let miss = miss.simd_le(f32::MAX).select(miss, splat(simd, f32::MAX));

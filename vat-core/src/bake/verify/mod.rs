@@ -3,7 +3,7 @@
 mod compare;
 mod tally;
 
-use std::path::Path;
+use std::path::{Component, Path};
 
 use fearless_simd::dispatch;
 use rayon::prelude::*;
@@ -54,8 +54,14 @@ impl Bake {
         // By name, as the path was made: through a linked folder, `..` would lead somewhere else.
         let locate = |file: &String| {
             let mut path = std::path::absolute(model).unwrap_or_default();
-            for step in ["..", file].join("/").split('/') {
-                if step == ".." { _ = path.pop() } else { path.push(step) }
+            path.pop();
+            for step in Path::new(file).components() {
+                match step {
+                    Component::ParentDir => _ = path.pop(),
+                    Component::Normal(name) => path.push(name),
+                    // A manifest may not name a root, a drive or another machine.
+                    _ => {}
+                }
             }
             path
         };
@@ -70,14 +76,13 @@ impl Bake {
     /// Measures every clip against the scene, at its frames and between them.
     pub fn verify(&self, scene: &Scene, progress: Progress) -> Result<Vec<ClipAccuracy>> {
         let model = Model::new(scene, &[], Instructions::Best.level())?;
-        let tallies = self.measure(&model, progress, || [Tally::new(), Tally::new()])?;
         let degrees = |chord: f32| (2.0 * (chord / 2.0).min(1.0).asin()).to_degrees();
-        let summarize = |(clip, [position, normal]): (&Clip, [Tally; 2])| ClipAccuracy {
+        let summarize = |clip: &Clip, [position, normal]: [Tally; 2]| ClipAccuracy {
             name: clip.name.clone(),
             position: position.summary(&model, |length| length),
             normal: normal.summary(&model, degrees),
         };
-        Ok(self.animation.clips.iter().zip(tallies).map(summarize).collect())
+        self.measure(&model, progress, || [Tally::new(), Tally::new()], summarize)
     }
 
     /// For each clip, the farthest that each of [`Primitive::columns`](crate::format::Primitive::columns) gets from
@@ -85,12 +90,18 @@ impl Bake {
     pub fn column_errors(&self, scene: &Scene, progress: Progress) -> Result<Vec<Vec<f32>>> {
         let columns = self.mesh().primitives.iter().flat_map(|own| &own.columns).max().map_or(0, |last| last + 1);
         let model = Model::new(scene, &[], Instructions::Best.level())?;
-        let clips = self.measure(&model, progress, || ColumnErrors(vec![0.0; columns as usize]))?;
-        Ok(clips.into_iter().map(|squares| squares.0.into_iter().map(f32::sqrt).collect()).collect())
+        let roots = |_: &Clip, ColumnErrors(squares)| squares.into_iter().map(f32::sqrt).collect();
+        self.measure(&model, progress, || ColumnErrors(vec![0.0; columns as usize]), roots)
     }
 
-    /// Each clip's errors.
-    fn measure<T: Errors>(&self, model: &Model, progress: Progress, empty: impl Fn() -> T + Sync) -> Result<Vec<T>> {
+    /// What `summarize` makes of each clip's errors.
+    fn measure<T: Errors, Summary: Send>(
+        &self,
+        model: &Model,
+        progress: Progress,
+        empty: impl Fn() -> T + Sync,
+        summarize: impl Fn(&Clip, T) -> Summary + Sync,
+    ) -> Result<Vec<Summary>> {
         /// A row serves several samples, and a task decodes those at its ends again.
         const TASK: usize = 64;
         model.check_frames(self.animation.rows.into())?;
@@ -104,7 +115,8 @@ impl Bake {
                 stage.advance(samples.len()).map(|()| (errors, decoded))
             };
             let parts = samples.par_chunks(TASK).try_fold(|| (empty(), Vec::new()), add);
-            parts.map(|part| Ok(part?.0)).try_reduce_with(|a, b| Ok(T::merge(a, b))).unwrap_or_else(|| Ok(empty()))
+            let errors: Option<Result<T>> = parts.map(|part| Ok(part?.0)).try_reduce_with(|a, b| Ok(T::merge(a, b)));
+            Ok(summarize(&self.animation.clips[clip], errors.transpose()?.unwrap_or_else(&empty)))
         };
         plans.par_iter().enumerate().map(measure_clip).collect()
     }

@@ -13,7 +13,6 @@ use serde_json::json;
 use self::clips::Frame;
 use self::slots::Slot;
 use super::{OpenVatPlayer, godot};
-use crate::error::ensure;
 use crate::format::{Bounds, Geometry, Layout, Pose, TextureFormat};
 use crate::output::staging::{StagedFile, Staging};
 use crate::output::{Output, exr, mesh_file, ordered};
@@ -34,6 +33,12 @@ fn z_up(vector: Vec3) -> Vec3 {
     Vec3::new(vector.x, -vector.z, vector.y)
 }
 
+/// Of one half of the image.
+pub fn layout(slots: u32, frames: u32, options: &BakeOptions) -> Result<Layout> {
+    let layout = Layout::fit(slots, frames, options.max_texture_size);
+    super::check_one_image("OpenVAT's players read", 2 * layout.lines(), options).map(|()| layout)
+}
+
 pub fn write(
     bake: &Bake,
     player: OpenVatPlayer,
@@ -43,14 +48,8 @@ pub fn write(
 ) -> Result<(Vec<String>, Vec<Warning>)> {
     let (frames, clips, warnings) = clips::list(bake, player)?;
     let (mut mesh, slots) = slots::assign(bake);
-    let layout = Layout::fit(slots.len() as u32, frames.len() as u32, options.max_texture_size);
-    let (height, most) = (2 * layout.lines(), options.max_texture_size);
-    ensure!(
-        height <= most.into(),
-        InvalidOption,
-        "OpenVAT's players read one image, and this one would be {height} pixels high, over the limit of {most}; \
-         raise --max-texture-size, lower --fps, or choose fewer clips with --clip"
-    );
+    let layout = layout(slots.len() as u32, frames.len() as u32, options)?;
+    let height = 2 * layout.lines();
     let paths = paths(output);
 
     let range = offset_range(bake, &slots, &frames);
