@@ -112,3 +112,48 @@ fn a_dome_never_shows_through_the_opaque_visor_that_lies_on_it() {
         }
     }
 }
+
+/// A tube of this radius round three quarters of the unit circle.
+fn bent_tube(radius: f32, along: u32) -> Shape {
+    let flat = sheet(along);
+    let bend = |at: &Vec3| {
+        let (round, (sin, cos)) = (Vec2::from_angle(at.y * std::f32::consts::TAU) * radius, (at.x * 4.7).sin_cos());
+        vec3(cos * (1.0 + round.x), sin * (1.0 + round.x), round.y)
+    };
+    Shape { positions: flat.positions.iter().map(bend).collect(), ..flat }
+}
+
+#[test]
+fn an_arm_in_a_sleeve_leaves_no_triangle_outside_it() {
+    let bake = bake(&stock::sliding(&bent_tube(0.2, 40).and(&bent_tube(0.21, 36))), &fps(2.0));
+    assert!(bake.animation().lods[0].triangles < 1500);
+    for (level, lod) in bake.animation().lods.iter().enumerate() {
+        for [a, b, c] in shown(&bake, level, 0, 0.0) {
+            let middle = (a + b + c) / 3.0;
+            let from_bone = Vec2::new(middle.truncate().length() - 1.0, middle.z).length();
+            assert!((from_bone - 0.21).abs() < 2.0 * lod.error, "level {level} has a triangle at {middle}");
+        }
+    }
+}
+
+#[test]
+fn a_lining_that_shows_from_behind_is_kept() {
+    let mut model = stock::sliding(&sheet(12).moved(Vec3::Z * 0.002));
+    let node = model.part("lining", &scaled(&sheet(12), Vec3::splat(0.5)).moved(vec3(0.25, 0.25, 0.0)));
+    model.primitive_mut(node)["material"] = model.add("materials", json!({"doubleSided": true})).into();
+    model.attach(node, 0);
+    assert!(area(&shown(&bake(&model, &fps(2.0)), 0, 0, 0.0)) > 1.2);
+}
+
+#[test]
+fn more_hidden_props_than_there_are_poses_are_each_simplified_as_they_show() {
+    let (mut model, prop) = (Model::new(), bent_tube(0.2, 16));
+    for number in 0..20 {
+        let node = model.part(&format!("prop {number}"), &prop);
+        model.node_mut(node)["scale"] = json!([0, 0, 0]);
+        model.clip(&number.to_string()).scale(node, &[(0.0, Vec3::ONE), (1.0, Vec3::ONE)]);
+    }
+    let bake = bake(&model, &fps(2.0));
+    let coarsest = bake.animation().lods.last().unwrap();
+    assert!(coarsest.error < 0.25 && coarsest.triangles < 20 * 100, "{coarsest:?}");
+}

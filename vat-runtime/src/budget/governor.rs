@@ -18,6 +18,8 @@ const UP_AFTER: f32 = 2.0;
 /// After a step up that was taken back, the next waits this many times as long, up to so many seconds.
 const BACK_OFF: f32 = 8.0;
 const LONGEST_WAIT: f32 = 600.0;
+/// A step up that holds for this many seconds has worked, and a later slowdown has another cause.
+const TRIAL: f32 = 10.0;
 /// Frames that fall to this share of what they took after a failed step up belong to a lighter scene.
 const LIGHTER: f32 = 0.75;
 
@@ -129,7 +131,8 @@ impl Governor {
         {
             // Under vsync a frame that is just too slow takes twice as long, and no gap is wide enough for that.
             if self.rose {
-                self.up_after = (self.up_after * BACK_OFF).min(LONGEST_WAIT);
+                let failed = self.since_step < TRIAL;
+                self.up_after = if failed { (self.up_after * BACK_OFF).min(LONGEST_WAIT) } else { UP_AFTER };
             }
             self.step_to(self.rung + 1);
         } else if smoothed < self.options.fast.as_secs_f32() && self.since_step >= self.up_after && self.rung > 0 {

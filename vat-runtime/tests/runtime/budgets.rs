@@ -121,6 +121,18 @@ fn under_vsync_the_governor_soon_stops_trying_a_step_that_fails() {
 }
 
 #[test]
+fn slowdowns_far_apart_do_not_make_the_governor_wait_longer() {
+    let mut governor = Governor::new(Default::default()).unwrap();
+    let best = governor.quality();
+    for _ in 0..4 {
+        while governor.update(Duration::from_millis(33)) == best {}
+        (0..600).for_each(|_| _ = governor.update(Duration::from_millis(16)));
+        assert_eq!(governor.quality(), best);
+        (0..3600).for_each(|_| _ = governor.update(Duration::from_millis(16)));
+    }
+}
+
+#[test]
 fn the_governor_ignores_a_hitch_lowers_detail_first_and_keeps_to_its_range() {
     let options = GovernorOptions { max_render_scale: 0.8, ..Default::default() };
     let mut governor = Governor::new(options).unwrap();

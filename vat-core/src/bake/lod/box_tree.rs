@@ -9,7 +9,7 @@ use super::surface::Triangle;
 
 const BRANCHES: usize = 8;
 /// A search gives up after so many boxes, or a heap of large triangles would take quadratic time.
-const PATIENCE: usize = 2048;
+const PATIENCE: usize = 512;
 
 type Corners = [Vec3A; 2];
 
@@ -27,14 +27,14 @@ impl BoxTree {
         BoxTree(std::iter::successors(Some(triangles.iter().map(around).collect()), above).collect())
     }
 
-    /// Visits the number of each triangle whose box meets the one between two points.
+    /// Visits the number of each triangle whose box meets the one between two points. Says if it saw them all.
     #[inline(always)]
-    pub fn search(&self, [a, b]: Corners, mut visit: impl FnMut(usize) -> ControlFlow<()>) {
+    pub fn search(&self, [a, b]: Corners, mut visit: impl FnMut(usize) -> ControlFlow<()>) -> bool {
         let (low, high) = (a.min(b), a.max(b));
         // Each entry is a tier and the first of some boxes in it. No mesh has more than eleven tiers.
         let (mut stack, mut waiting) = ([(self.0.len() as u32 - 1, 0u32); 12 * BRANCHES], 1);
         for _ in 0..PATIENCE / BRANCHES {
-            let Some(&(tier, first)) = stack[..waiting].last() else { return };
+            let Some(&(tier, first)) = stack[..waiting].last() else { return true };
             waiting -= 1;
             let boxes = (0..BRANCHES).zip(&self.0[tier as usize][first as usize..]);
             let mut met = boxes
@@ -45,9 +45,10 @@ impl BoxTree {
                 if tier > 0 {
                     (stack[waiting], waiting) = ((tier - 1, number * BRANCHES as u32), waiting + 1);
                 } else if visit(number as usize).is_break() {
-                    return;
+                    return false;
                 }
             }
         }
+        false
     }
 }

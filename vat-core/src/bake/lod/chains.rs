@@ -6,11 +6,12 @@ const END: u32 = u32::MAX;
 pub struct Chains {
     first: Vec<u32>,
     next: Vec<u32>,
+    previous: Vec<u32>,
 }
 
 impl Chains {
     pub fn new(lists: usize, items: usize) -> Chains {
-        Chains { first: vec![END; lists], next: vec![END; items] }
+        Chains { first: vec![END; lists], next: vec![END; items], previous: vec![END; items] }
     }
 
     /// From the newest item on.
@@ -22,7 +23,11 @@ impl Chains {
 
     #[inline(always)]
     pub fn push(&mut self, list: u32, item: u32) {
-        self.next[item as usize] = std::mem::replace(&mut self.first[list as usize], item);
+        let after = std::mem::replace(&mut self.first[list as usize], item);
+        (self.previous[item as usize], self.next[item as usize]) = (END, after);
+        if let Some(previous) = self.previous.get_mut(after as usize) {
+            *previous = item;
+        }
     }
 
     #[inline(always)]
@@ -34,11 +39,13 @@ impl Chains {
         self.first[list as usize] == END
     }
 
-    /// Walks as far as the item, which must be in the list.
+    /// The item must be in the list.
     #[inline(always)]
     pub fn remove(&mut self, list: u32, item: u32) {
-        let before = self.get(list).take_while(|&other| other != item).last();
-        let after = self.next[item as usize];
-        *before.map_or(&mut self.first[list as usize], |before| &mut self.next[before as usize]) = after;
+        let (before, after) = (self.previous[item as usize], self.next[item as usize]);
+        *self.next.get_mut(before as usize).unwrap_or(&mut self.first[list as usize]) = after;
+        if let Some(previous) = self.previous.get_mut(after as usize) {
+            *previous = before;
+        }
     }
 }

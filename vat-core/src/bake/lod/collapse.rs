@@ -41,7 +41,6 @@ pub struct Simplifier<'a> {
     points: Vec<u32>,
     positions: Vec<Posed>,
     locked: Vec<bool>,
-    covered: Vec<bool>,
     quadrics: Vec<Quadric>,
     /// For each point, the quadric error that its best move has, or 0 if that is not known.
     costs: Vec<f32>,
@@ -88,7 +87,6 @@ impl<'a> Simplifier<'a> {
             tolerance,
             positions: points.iter().map(|&point| shape.positions[point as usize]).collect(),
             locked: freedom().map(|own| own == Freedom::Locked).collect(),
-            covered: points.iter().map(|&point| shape.is_covered(point, tolerance)).collect(),
             quadrics: vec![Quadric::default(); points.len()],
             costs: freedom().map(|own| if own == Freedom::Free { 0.0 } else { f32::INFINITY }).collect(),
             fans: Chains::new(points.len(), 3 * piece.len()),
@@ -204,12 +202,7 @@ impl<'a> Simplifier<'a> {
             for step in [1, 2] {
                 let to = self.triangles[corner as usize / 3].points[(corner as usize + step) % 3];
                 if options.iter().all(|option| option.1 != to) {
-                    let cost = match (self.covered[from as usize], self.covered[to as usize]) {
-                        (true, _) => quadric.error(&self.positions[to as usize]).min(ceiling),
-                        (false, true) => f32::INFINITY,
-                        (false, false) => quadric.error(&self.positions[to as usize]),
-                    };
-                    options.push((cost, to));
+                    options.push((quadric.error(&self.positions[to as usize]), to));
                 }
             }
         }
@@ -254,9 +247,7 @@ impl<'a> Simplifier<'a> {
             area_left = area_left + faces.length();
             patches.push((corner / 3, patch));
         }
-        if !self.covered[from as usize]
-            && (area.map(|twice| twice * AREA_KEPT) - area_left).max() > self.tolerance.powi(2)
-        {
+        if (area.map(|twice| twice * AREA_KEPT) - area_left).max() > self.tolerance.powi(2) {
             return false;
         }
 
@@ -272,10 +263,10 @@ impl<'a> Simplifier<'a> {
             }
         }
 
-        for &point in leaving.iter().filter(|&&point| !self.covered[point as usize]) {
+        for &point in leaving.iter() {
             let mut sites = self.shape.topology.sites_of(self.points[point as usize]).iter();
             let is_visible =
-                |site: &&u32| !self.shape.is_speck(self.shape.topology.sites[**site as usize].chart, self.tolerance);
+                |site: &&u32| self.shape.is_visible(self.shape.topology.sites[**site as usize], self.tolerance);
             for &site in sites.next().into_iter().chain(sites.filter(is_visible)) {
                 moves.push((NONE, Guest { site, host: NONE, shares: [0.0; 2] }));
             }
@@ -307,7 +298,7 @@ impl<'a> Simplifier<'a> {
     fn add_hosts_for_speck(&self, dying: &[u32], patches: &mut Vec<(u32, Patch)>) {
         const HOSTS: usize = 8;
         /// The triangles on each side, by number, that are asked.
-        const SEARCH: usize = 512;
+        const SEARCH: usize = 128;
         let corners = self.triangles[dying[0] as usize].points.map(|point| self.positions[point as usize]);
         let sides = (0..3).map(|corner| corners[corner] - corners[(corner + 1) % 3]);
         if sides.map(|side| side.dot(&side).max()).fold(0.0, f32::max) > (SPECK * self.tolerance).powi(2) {
@@ -333,7 +324,7 @@ impl<'a> Simplifier<'a> {
     #[inline(always)]
     fn find_host(&self, guest: &mut Guest, patches: &[(u32, Patch)]) -> bool {
         let (site, old_host) = (self.shape.topology.sites[guest.site as usize], guest.host);
-        let (any_chart, allowed) = (self.shape.is_speck(site.chart, self.tolerance), self.tolerance.powi(2));
+        let (any_chart, allowed) = (!self.shape.is_visible(site, self.tolerance), self.tolerance.powi(2));
         let (mut found, mut nearest) = (false, allowed);
         let first = patches.iter().position(|(number, _)| *number == old_host).unwrap_or(0);
         for index in first..first + patches.len() {

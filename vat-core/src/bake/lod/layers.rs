@@ -1,46 +1,55 @@
 //! Surfaces that lie just under others, such as a head under a visor or skin under a shirt.
 //!
-//! Simplifying sinks a round surface, so one that is left under it would show through. A covered point is therefore
-//! removed first, whatever that does to its own surface, and the one above it stands in for it.
+//! Simplifying sinks a round surface, so one that is left under it would show through. Covered triangles are therefore
+//! removed first, and their points become guests of the surface above.
 
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use fearless_simd::{Level, dispatch};
+use foldhash::HashMap;
 use glam::Vec3A;
 use rayon::prelude::*;
 
 use super::box_tree::BoxTree;
 use super::posed::{Each, Patch};
-use super::surface::{Guest, Shape, Triangle};
+use super::surface::{Guest, Shape, Surface, Triangle};
+use crate::Result;
 use crate::format::Mesh;
+use crate::progress::Stage;
 
 /// As a share of the model's size. Where a wider gap is under a pixel, the model is under 30 pixels high.
 const WIDEST_GAP: f32 = 0.035;
 const TASK: usize = 1024;
 
 /// For each point, the square of the widest gap between one of its triangles and an opaque one that always covers it.
-pub fn gaps(level: Level, shape: &Shape, triangles: &[Triangle], mesh: &Mesh) -> Vec<f32> {
-    let is_opaque = |material: &serde_json::Value| {
-        material["alphaMode"].as_str().is_none_or(|mode| mode == "OPAQUE")
-            && material["extensions"]["KHR_materials_transmission"].is_null()
+pub fn gaps(level: Level, shape: &Shape, triangles: &[Triangle], mesh: &Mesh, stage: &Stage) -> Result<Vec<f32>> {
+    let finish = |material: Option<usize>| {
+        let json = material.and_then(|at| mesh.appearance.materials.get(at)).unwrap_or(&serde_json::Value::Null);
+        let opaque = json["alphaMode"].as_str().is_none_or(|mode| mode == "OPAQUE")
+            && json["extensions"]["KHR_materials_transmission"].is_null();
+        Finish { opaque, double_sided: json["doubleSided"] == true }
     };
-    let materials = mesh.primitives.iter().map(|own| own.material.and_then(|at| mesh.appearance.materials.get(at)));
-    let opaque: Vec<_> = materials.map(|material| material.is_none_or(is_opaque)).collect();
+    let finishes: Vec<_> = mesh.primitives.iter().map(|own| finish(own.material)).collect();
     let corners = |own: &Triangle| own.points.map(|point| Vec3A::from(shape.positions[point as usize].at(0)));
     let first: Vec<_> = triangles.iter().map(corners).collect();
     let scene =
-        Layers { shape, triangles, first: &first, opaque: &opaque, tree: BoxTree::new(shape.positions, triangles) };
+        Layers { shape, triangles, first: &first, finishes: &finishes, tree: BoxTree::new(shape.positions, triangles) };
 
     // The bits of positive floats are in their order. A point with no triangle is left at zero.
     let gaps: Vec<_> = shape.positions.iter().map(|_| AtomicU32::new(0)).collect();
-    triangles
-        .par_chunks(TASK)
-        .enumerate()
-        .for_each(|(task, own)| dispatch!(level, _ => scene.widen(task * TASK, own, &gaps)));
-    gaps.into_iter()
-        .map(|bits| Some(f32::from_bits(bits.into_inner())).filter(|&gap| gap > 0.0).unwrap_or(f32::INFINITY))
-        .collect()
+    triangles.par_chunks(TASK).enumerate().try_for_each(|(task, own)| {
+        dispatch!(level, _ => scene.widen(task * TASK, own, &gaps));
+        stage.advance(0)
+    })?;
+    let gaps = gaps.into_iter().map(|bits| f32::from_bits(bits.into_inner()));
+    Ok(gaps.map(|gap| if gap > 0.0 { gap } else { f32::INFINITY }).collect())
+}
+
+#[derive(Clone, Copy)]
+struct Finish {
+    opaque: bool,
+    double_sided: bool,
 }
 
 struct Layers<'a> {
@@ -49,7 +58,7 @@ struct Layers<'a> {
     /// Each triangle in the first pose.
     first: &'a [[Vec3A; 3]],
     /// For each primitive.
-    opaque: &'a [bool],
+    finishes: &'a [Finish],
     tree: BoxTree,
 }
 
@@ -70,19 +79,39 @@ impl Layers<'_> {
                 }
                 ControlFlow::Continue(())
             });
+            if gap.is_finite() && self.finish(triangle).double_sided && !self.is_closed_behind(from, ray) {
+                gap = f32::INFINITY;
+            }
             gaps.iter().for_each(|widest| _ = widest.fetch_max(gap.to_bits().max(1), Relaxed));
         }
     }
 
+    fn finish(&self, triangle: Triangle) -> Finish {
+        self.finishes[self.shape.topology.sites[triangle.sites[0] as usize].primitive as usize]
+    }
+
+    /// Whether a spot's back is inside a solid: a ray from there leaves more surfaces than it enters.
+    #[inline(always)]
+    fn is_closed_behind(&self, from: Vec3A, facing: Vec3A) -> bool {
+        // Along an axis, so that its box is thin.
+        let axis = facing.abs().max_position();
+        let (ray, mut depth) = (Vec3A::AXES[axis] * -facing[axis].signum(), 0);
+        let complete = self.tree.search([from, from + ray], |other| {
+            let [a, b, c] = self.first[other];
+            depth += i32::from(leaves_through(from, ray, [a, b, c])) - i32::from(leaves_through(from, ray, [a, c, b]));
+            ControlFlow::Continue(())
+        });
+        complete && depth > 0
+    }
+
     #[inline(always)]
     fn gap(&self, under: Triangle, over: Triangle) -> f32 {
-        let Shape { positions, topology, .. } = self.shape;
+        let positions = self.shape.positions;
         let [a, b, c] = under.points.map(|point| positions[point as usize]);
         let (middle, patch) =
             (a - ((a - b) - (c - a)).scaled(Each::splat(1.0 / 3.0)), Patch::new(positions, over.points));
         let always_under = (middle - positions[over.points[0] as usize]).dot(&patch.normal()).max() <= 0.0;
-        let opaque = self.opaque[topology.sites[over.sites[0] as usize].primitive as usize];
-        if always_under && opaque { patch.nearest(&middle).1 } else { f32::INFINITY }
+        if always_under && self.finish(over).opaque { patch.nearest(&middle).1 } else { f32::INFINITY }
     }
 }
 
@@ -95,26 +124,73 @@ fn leaves_through(from: Vec3A, ray: Vec3A, [a, b, c]: [Vec3A; 3]) -> bool {
     (along > whole * 1e-3) & (along <= whole) & (s >= 0.0) & (t >= 0.0) & (s + t <= whole)
 }
 
-/// Gives each covered point that has been removed a spot on the surface that is left.
+/// Removes each covered triangle whose points and guests all find a host on the others.
 #[inline(always)]
-pub fn rehouse(shape: &Shape, triangles: &[Triangle], guests: &mut Vec<Guest>, tolerance: f32) {
-    let (tree, mut present) = (BoxTree::new(shape.positions, triangles), vec![false; shape.positions.len()]);
-    let points = triangles.iter().flat_map(|triangle| triangle.points).chain(guests.iter().map(|own| shape.point(own)));
-    points.for_each(|point| present[point as usize] = true);
-    let mut host = 0;
-    for (point, position) in (0..).zip(shape.positions) {
-        if present[point as usize] || !shape.is_covered(point, tolerance) {
-            continue;
-        }
-        // Neighbouring points are mostly near each other, so the last one's host is tried first.
-        let spot = |host: usize| Patch::new(shape.positions, triangles[host].points).nearest(position);
-        let (mut best, place, near_enough) = (spot(host), Vec3A::from(position.at(0)), (0.8 * tolerance).powi(2));
-        if best.1 > near_enough {
-            tree.search([place - tolerance, place + tolerance], |other| {
-                (host, best) = Some((other, spot(other))).filter(|found| found.1.1 < best.1).unwrap_or((host, best));
-                if best.1 > near_enough { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-            });
-        }
-        guests.push(Guest { site: shape.topology.sites_of(point)[0], host: host as u32, shares: best.0 });
+pub fn bury(shape: &Shape, mut surface: Surface, tolerance: f32) -> Surface {
+    let is_covered = |point: u32| shape.is_covered(point, tolerance);
+    let mut covered: Vec<_> = surface.triangles.iter().map(|own| own.points.into_iter().all(is_covered)).collect();
+    surface.guests.iter().for_each(|guest| covered[guest.host as usize] &= is_covered(shape.point(guest)));
+    let (numbers, bare): (Vec<u32>, Vec<Triangle>) =
+        (0..).zip(surface.triangles.iter().copied()).filter(|(at, _)| !covered[*at as usize]).unzip();
+    if bare.is_empty() || bare.len() == covered.len() {
+        return surface;
     }
+
+    let (tree, mut spots, mut last) = (BoxTree::new(shape.positions, &bare), HashMap::default(), 0);
+    let corners = (0..).zip(&surface.triangles).flat_map(|(number, own)| own.points.map(|point| (number, point)));
+    for (number, point) in corners.chain(surface.guests.iter().map(|guest| (guest.host, shape.point(guest)))) {
+        if covered[number as usize] {
+            let spot = spots
+                .get(&point)
+                .copied()
+                .unwrap_or_else(|| find_spot(shape, &bare, &tree, point, tolerance, &mut last));
+            spots.insert(point, spot);
+            covered[number as usize] = spot.is_some();
+        }
+    }
+
+    let (mut left, mut new_numbers, mut placed) = (Vec::new(), Vec::new(), vec![false; shape.positions.len()]);
+    for (&triangle, &covered) in surface.triangles.iter().zip(&covered) {
+        new_numbers.push(left.len() as u32);
+        left.extend((!covered).then_some(triangle));
+    }
+    left.iter().flat_map(|own| own.points).for_each(|point| placed[point as usize] = true);
+    for (host, point) in (0..).zip(&surface.triangles).flat_map(|(host, own)| own.points.map(|point| (host, point))) {
+        if !std::mem::replace(&mut placed[point as usize], true) {
+            surface.guests.push(Guest { site: shape.topology.sites_of(point)[0], host, shares: [0.0; 2] });
+        }
+    }
+    for guest in &mut surface.guests {
+        if covered[guest.host as usize]
+            && let Some(&Some((host, shares))) = spots.get(&shape.point(guest))
+        {
+            (guest.host, guest.shares) = (numbers[host], shares);
+        }
+        guest.host = new_numbers[guest.host as usize];
+    }
+    surface.guests.sort_by_key(|guest| guest.host);
+    Surface { triangles: left, guests: surface.guests }
+}
+
+/// A triangle and a spot on it within `tolerance` of a point. The `last` one found is tried first.
+#[inline(always)]
+fn find_spot(
+    shape: &Shape,
+    triangles: &[Triangle],
+    tree: &BoxTree,
+    point: u32,
+    tolerance: f32,
+    last: &mut usize,
+) -> Option<(usize, [f32; 2])> {
+    let (position, mut found) = (&shape.positions[point as usize], None);
+    let mut try_host = |host: usize| {
+        let (shares, squared) = Patch::new(shape.positions, triangles[host].points).nearest(position);
+        found = (squared <= tolerance * tolerance).then_some((host, shares));
+        if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    if try_host(*last).is_continue() {
+        let place = Vec3A::from(position.at(0));
+        tree.search([place - tolerance, place + tolerance], try_host);
+    }
+    found.inspect(|&(host, _)| *last = host)
 }

@@ -59,18 +59,18 @@ pub fn add_levels(
     };
 
     let (mut shape, mut surface) = dispatch!(model.level, _ => Shape::new(&topology, &positions));
-    shape.gaps = layers::gaps(model.level, &shape, &surface.triangles, mesh);
+    shape.gaps = layers::gaps(model.level, &shape, &surface.triangles, mesh, stage)?;
     let (mut levels, mut limits, mut previous) = (Vec::new(), Vec::new(), mesh.triangle_count());
     for tolerance in (0..count).map(tolerance) {
         if previous <= FEWEST_TRIANGLES {
             break;
         }
+        surface = dispatch!(model.level, _ => layers::bury(&shape, surface, tolerance));
         surface = pieces::simplify(model.level, &shape, surface, tolerance, stage)?;
-        if !surface.triangles.is_empty() && surface.triangles.len() as f32 <= WORTHWHILE * previous as f32 {
+        if surface.triangles.len() as f32 <= WORTHWHILE * previous as f32 {
             previous = surface.triangles.len();
             let (triangles, mut guests) = (surface.triangles.clone(), surface.guests.clone());
             shape.thin(&mut guests, f32::INFINITY);
-            dispatch!(model.level, _ => layers::rehouse(&shape, &triangles, &mut guests, tolerance));
             levels.push(Level { triangles, distances: vec![f32::NAN; guests.len()], guests });
             limits.push(STRAYED * tolerance * size);
         }

@@ -20,7 +20,6 @@ const FEWEST_TRIANGLES: usize = 128;
 /// Removes all that can go within `tolerance`.
 pub fn simplify(level: Level, shape: &Shape, mut surface: Surface, tolerance: f32, stage: &Stage) -> Result<Surface> {
     let (mut freedom, mut shrinking) = (vec![Freedom::Free; shape.positions.len()], true);
-    surface.guests.retain(|guest| !shape.is_covered(shape.point(guest), tolerance));
     shape.thin(&mut surface.guests, tolerance);
     loop {
         let pieces = if shrinking { cut(&surface) } else { std::iter::once(0..surface.triangles.len()).collect() };

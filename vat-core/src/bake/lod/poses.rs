@@ -2,13 +2,13 @@
 
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 
 use super::super::deviation::Gauge;
 use super::super::kernel::{self, Sink};
 use super::super::model::Model;
 use super::posed::{Each, POSES, Posed};
-use crate::animate::lanes::{Floats, Vector};
+use crate::animate::lanes::{Floats, Matrix, Vector};
 use crate::animate::{Moment, Poses, Sampler};
 use crate::format::Encoding;
 
@@ -22,6 +22,8 @@ pub struct Picked {
     /// Morph weights that none of those comes near, by scalar. A face has more shapes than there are poses, so they are
     /// laid over the poses.
     extremes: Vec<(usize, f32)>,
+    /// In the same way, for each bone that is hidden in all of them, a pose and the matrix that shows it.
+    shown: Vec<(usize, usize, Affine3A)>,
 }
 
 /// Each is the pose whose shape is least like any picked before it. Where the model stands does not count.
@@ -29,7 +31,12 @@ pub fn pick(model: &Model, moments: &[Moment]) -> Picked {
     let gauge = Gauge::new(model, Encoding::Vertices);
     let candidates: Vec<_> = moments.iter().copied().step_by(moments.len().div_ceil(CANDIDATES)).collect();
     let (mut shapes, mut weights) = (Vec::new(), Vec::new());
-    model.matrices(&candidates, &model.bones, &mut |_, matrices, scalars| {
+    let (volume, mut largest) =
+        (|bone: &Affine3A| bone.matrix3.determinant().abs(), vec![(0, Affine3A::ZERO); model.bones.len()]);
+    model.matrices(&candidates, &model.bones, &mut |number, matrices, scalars| {
+        // By a margin, so that the bones of one part agree on when.
+        let grown = largest.iter_mut().zip(matrices).filter(|(known, matrix)| volume(matrix) > 2.0 * volume(&known.1));
+        grown.for_each(|(known, &matrix)| *known = (number, matrix));
         let (mut shape, mut previous) = (Vec::new(), None::<[Vec3; 2]>);
         for bone in (0..matrices.len()).step_by(matrices.len().div_ceil(BONES)) {
             let ends =
@@ -60,14 +67,24 @@ pub fn pick(model: &Model, moments: &[Moment]) -> Picked {
         let extreme = weights.iter().map(|all| all[scalar]).max_by(|a, b| a.abs().total_cmp(&b.abs()))?;
         picked.iter().all(|&pose| 2.0 * weights[pose][scalar].abs() < extreme.abs()).then_some((scalar, extreme))
     };
+    let (moments, extremes) =
+        (picked.map(|pose| candidates[pose]), (0..model.rig.scalars.len()).filter_map(missed).collect());
+    let mut hidden = vec![true; largest.len()];
+    model.matrices(&moments, &model.bones, &mut |_, matrices, _| {
+        for ((hidden, matrix), (_, largest)) in hidden.iter_mut().zip(matrices).zip(&largest) {
+            *hidden &= 8.0 * volume(matrix) < volume(largest);
+        }
+    });
+    let shown = largest.into_iter().enumerate().filter(|&(bone, _)| hidden[bone]);
     Picked {
-        moments: picked.map(|pose| candidates[pose]),
-        extremes: (0..model.rig.scalars.len()).filter_map(missed).collect(),
+        moments,
+        extremes,
+        shown: shown.map(|(bone, (when, matrix))| (bone, 1 + when % (POSES - 1), matrix)).collect(),
     }
 }
 
 /// Every point in those poses, near the origin and of unit size, where 32-bit quadrics are exact enough. Also gives the
-/// longest side that the model has in any of them. There are none for a model of no size.
+/// longest side that the model has in any of them. There are none where the squares of its errors would not fit a float.
 pub fn points(model: &Model, picked: &Picked, count: usize) -> Option<(Vec<Posed>, f32)> {
     let mut points = vec![Posed::default(); count];
     dispatch!(model.level, simd => skin(simd, model, picked, &mut points));
@@ -78,7 +95,7 @@ pub fn points(model: &Model, picked: &Picked, count: usize) -> Option<(Vec<Posed
     }
     let (centre, size) = (low.zip(&high, f32::midpoint), (high - low).0.map(Each::max).into_iter().fold(0.0, f32::max));
     points.iter_mut().for_each(|point| *point = point.zip(&centre, |own, centre| (own - centre) / size));
-    size.is_normal().then_some((points, size))
+    (size * size * 1e-8).is_normal().then_some((points, size))
 }
 
 #[inline(always)]
@@ -91,6 +108,14 @@ fn skin<S: Simd>(simd: S, model: &Model, picked: &Picked, points: &mut [Posed]) 
         for (pose, &(scalar, weight)) in (1..POSES).cycle().zip(&picked.extremes) {
             if (first_pose..first_pose + moments.len()).contains(&pose) {
                 (poses.scalars[scalar][pose - first_pose], poses.active[scalar]) = (weight, true);
+            }
+        }
+        for &(bone, pose, matrix) in
+            picked.shown.iter().filter(|own| (first_pose..first_pose + moments.len()).contains(&own.1))
+        {
+            let Matrix { x, y, z, translation } = &mut poses.bones[bone];
+            for (lanes, column) in [x, y, z, translation].into_iter().zip(matrix.to_cols_array_2d()) {
+                lanes.set_lane(pose - first_pose, column.into());
             }
         }
         let mut sink = Lanes { points: points.iter_mut(), first_pose };

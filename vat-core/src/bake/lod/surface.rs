@@ -1,7 +1,7 @@
 //! A mesh on its way from one level to the next, with all that has been removed from it.
 
 use super::posed::{Patch, Posed};
-use super::topology::Topology;
+use super::topology::{Site, Topology};
 
 /// A chart or a loose part that is under this many tolerances across covers a few pixels, and may vanish.
 pub const SPECK: f32 = 2.5;
@@ -65,10 +65,10 @@ impl<'a> Shape<'a> {
         (shape, Surface { triangles, guests: Vec::new() })
     }
 
-    /// Whether a patch of colour is too small to see, and so need not stay where it is.
+    /// Whether a site's patch of colour is large enough to see there, and so must stay where it is.
     #[inline(always)]
-    pub fn is_speck(&self, chart: u32, tolerance: f32) -> bool {
-        self.chart_areas[chart as usize] <= (SPECK * tolerance).powi(2)
+    pub fn is_visible(&self, site: Site, tolerance: f32) -> bool {
+        self.chart_areas[site.chart as usize] > (SPECK * tolerance).powi(2) && !self.is_covered(site.point, tolerance)
     }
 
     #[inline(always)]
@@ -85,7 +85,7 @@ impl<'a> Shape<'a> {
         let mut seen = vec![false; self.positions.len()];
         guests.retain(|guest| {
             let site = self.topology.sites[guest.site as usize];
-            !std::mem::replace(&mut seen[site.point as usize], true) || !self.is_speck(site.chart, tolerance)
+            !std::mem::replace(&mut seen[site.point as usize], true) || self.is_visible(site, tolerance)
         });
     }
 }
