@@ -31,7 +31,8 @@ fn is_device(path: &Path) -> bool {
 
 /// Reads at most `length` bytes: files under `/proc` look regular and may never end.
 pub fn read_up_to(mut file: impl Read, length: u64) -> Result<Bytes> {
-    let mut bytes = Buffer::<u8>::zeroed(length).map_err(|_| Error::Read(ErrorKind::OutOfMemory.into()))?;
+    let mut bytes =
+        Buffer::<u8>::with_huge_pages_from(1 << 20, length).map_err(|_| Error::Read(ErrorKind::OutOfMemory.into()))?;
     let mut filled = 0;
     while filled < bytes.len() {
         match file.read(&mut bytes[filled..]) {

@@ -17,13 +17,20 @@ pub enum Buffer<T> {
 impl<T: Pod> Buffer<T> {
     /// Memory that costs nothing until it is written, or an error where there is too little.
     pub fn zeroed(count: u64) -> Result<Buffer<T>> {
+        // Below this, glibc hands out what an earlier bake has freed, which is quicker still.
+        Buffer::with_huge_pages_from(32 << 20, count)
+    }
+
+    pub fn with_huge_pages_from(least_bytes: usize, count: u64) -> Result<Buffer<T>> {
+        #[cfg(not(target_os = "linux"))]
+        let _ = least_bytes;
         let bytes = count.saturating_mul(size_of::<T>() as u64);
         let allocate = || {
             #[cfg(target_os = "linux")]
             {
                 const HUGE_PAGE: usize = 2 << 20;
                 let bytes = usize::try_from(bytes).ok()?;
-                if bytes >= HUGE_PAGE / 2 {
+                if bytes >= least_bytes {
                     let map = memmap2::MmapMut::map_anon(bytes.checked_next_multiple_of(HUGE_PAGE)?).ok()?;
                     // Small pages hold the same.
                     _ = map.advise(memmap2::Advice::HugePage);

@@ -47,18 +47,18 @@ impl Bake {
         Pose { positions, normals }
     }
 
-    /// One of a clip's rows in the vertex encoding.
+    /// Some columns of one of a clip's rows, in the vertex encoding. The pose's others are left as they are.
     #[cfg(feature = "bake")]
-    pub(crate) fn decode_row(&self, clip: usize, row: u32, Pose { positions, normals }: &mut Pose) {
-        let (clip, columns) = (&self.animation.clips[clip], self.animation.columns as usize);
-        positions.resize(columns, Vec3::ZERO);
-        normals.resize(columns, Vec3::ZERO);
+    pub(crate) fn decode_row(&self, clip: usize, row: u32, columns: std::ops::Range<usize>, pose: &mut Pose) {
+        let (clip, width, Pose { positions, normals }) =
+            (&self.animation.clips[clip], self.animation.columns as usize, pose);
+        positions.resize(width, Vec3::ZERO);
+        normals.resize(width, Vec3::ZERO);
         let Texels::Packed(texels) = &self.texels else {
-            return (0..columns).for_each(|at| (positions[at], normals[at]) = self.vertex(clip, row, at));
+            return columns.for_each(|at| (positions[at], normals[at]) = self.vertex(clip, row, at));
         };
-        for ((position, normal), &[x, y, z, packed]) in
-            positions.iter_mut().zip(normals).zip(&texels[row as usize * columns..])
-        {
+        let outs = positions[columns.clone()].iter_mut().zip(&mut normals[columns.clone()]);
+        for ((position, normal), &[x, y, z, packed]) in outs.zip(&texels[row as usize * width..][columns]) {
             (*position, *normal) = (unpack_position([x, y, z], clip.bounds), unpack_normal(packed));
         }
     }

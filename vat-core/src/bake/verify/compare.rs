@@ -94,7 +94,12 @@ impl Job<'_> {
                 decoded.extend((spare == decoded.len()).then(|| (anchor, Pose::default())));
                 decoded[spare].0 = anchor;
                 match anchor {
-                    Anchor::Row(row) => self.bake.decode_row(self.clip, row, &mut decoded[spare].1),
+                    Anchor::Row(row) => self.bake.decode_row(
+                        self.clip,
+                        row,
+                        0..self.bake.animation.columns as usize,
+                        &mut decoded[spare].1,
+                    ),
                     Anchor::Time(time) => decoded[spare].1 = self.bake.decode(self.clip, time, Vec3::ZERO),
                 }
                 spare

@@ -1,5 +1,7 @@
 //! OpenVAT's frames and its clip table, which each player counts in its own way.
 
+use std::ops::Range;
+
 use glam::Vec3;
 use serde::{Serialize, Serializer};
 
@@ -22,8 +24,8 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn decode(self, bake: &Bake, pose: &mut Pose) {
-        bake.decode_row(self.clip, self.row, pose);
+    pub fn decode(self, bake: &Bake, columns: Range<usize>, pose: &mut Pose) {
+        bake.decode_row(self.clip, self.row, columns, pose);
     }
 
     fn position(self, bake: &Bake, column: u32) -> Vec3 {

@@ -54,13 +54,15 @@ pub fn write(
 
     let range = offset_range(bake, &slots, &frames);
     let image = exr::Image { width: layout.width, channels: 3, half: options.format == TextureFormat::ExrHalf };
+    let bands: Vec<_> = slots.chunks(layout.width as usize).map(slots::columns).collect();
     write_image(staging.create(&paths[0])?, image, layout, |is_normal, frame, range_of_slots, (pose, pixels)| {
-        let (slots, scale) = (slots[range_of_slots].iter(), range.size().recip());
-        frames[frame].decode(bake, pose);
+        let band = range_of_slots.start / layout.width as usize;
+        let (slots, scale) = (&slots[range_of_slots], range.size().recip());
+        frames[frame].decode(bake, bands[band].clone(), pose);
         if is_normal {
-            pixels.extend(slots.map(|slot| z_up(slot.normal(pose)) * 0.5 + 0.5));
+            pixels.extend(slots.iter().map(|slot| z_up(slot.normal(pose)) * 0.5 + 0.5));
         } else {
-            pixels.extend(slots.map(|slot| ((z_up(slot.offset(pose)) - range.min) * scale).min(Vec3::ONE)));
+            pixels.extend(slots.iter().map(|slot| ((z_up(slot.offset(pose)) - range.min) * scale).min(Vec3::ONE)));
         }
     })?;
     staging.write(&paths[1], &clips::to_json(range, frames.len(), &clips))?;
@@ -95,7 +97,7 @@ pub fn write(
 /// Holds every offset, in Blender's axes.
 fn offset_range(bake: &Bake, slots: &[Slot], frames: &[Frame]) -> Bounds {
     let around = |pose: &mut Pose, frame: &Frame| {
-        frame.decode(bake, pose);
+        frame.decode(bake, 0..bake.animation().columns as usize, pose);
         Bounds::around(slots.iter().map(|slot| z_up(slot.offset(pose))))
     };
     let Bounds { min, max } = frames.par_iter().map_init(Pose::default, around).reduce(|| Bounds::EMPTY, Bounds::union);

@@ -1,5 +1,7 @@
 //! What each of OpenVAT's columns holds. Its players take every normal from the texture, so flat faces need their own.
 
+use std::ops::Range;
+
 use glam::Vec3;
 
 use crate::Bake;
@@ -24,6 +26,13 @@ impl Slot {
             None => pose.normals[self.column as usize],
         }
     }
+}
+
+/// A range that holds all the columns that some slots need.
+pub fn columns(slots: &[Slot]) -> Range<usize> {
+    let all = slots.iter().flat_map(|slot| slot.face.unwrap_or([slot.column; 3]));
+    let (first, last) = all.fold((u32::MAX, 0), |(first, last), column| (column.min(first), column.max(last)));
+    first.min(last) as usize..last as usize + 1
 }
 
 fn face_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
@@ -52,7 +61,13 @@ pub fn assign(bake: &Bake) -> (Mesh, Vec<Slot>) {
             *columns = [0, 1, 2].map(|at| add(Slot { column: face[at], rest: corners[at], face: Some(face) }));
         }
     }
-    (mesh, slots)
+    // In the order of the columns, so that a band of the image needs only a stretch of each row.
+    let mut sorted: Vec<_> = slots.into_iter().enumerate().collect();
+    sorted.sort_by_key(|(_, slot)| slot.column);
+    let mut places = vec![0; sorted.len()];
+    (0..).zip(&sorted).for_each(|(place, (number, _))| places[*number] = place);
+    mesh.primitives.iter_mut().flat_map(|own| &mut own.columns).for_each(|slot| *slot = places[*slot as usize]);
+    (mesh, sorted.into_iter().map(|(_, slot)| slot).collect())
 }
 
 /// Gives each corner a vertex, with its face's normal.
