@@ -3,14 +3,19 @@
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use vat_runtime::offscreen::{Canvas, Gpu, RgbaImage};
-use vat_runtime::wgpu::{Backends, Limits, TextureFormat};
+use vat_runtime::wgpu::{Backends, Instance, InstanceDescriptor, Limits, TextureFormat};
 use vat_runtime::{Crowd, Renderer, Stage, StageOptions, Target, View};
 
 pub const SIZE: u32 = 96;
 
+/// A device for each test. On a shared one, another test's poll can still be delivering an answer after a wait ends.
 pub fn gpu() -> &'static Gpu {
-    static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::new().unwrap());
-    &GPU
+    static INSTANCE: LazyLock<Instance> =
+        LazyLock::new(|| Instance::new(InstanceDescriptor::new_without_display_handle_from_env()));
+    thread_local! {
+        static GPU: &'static Gpu = Box::leak(Gpu::on(&INSTANCE, None, None).unwrap().into());
+    }
+    GPU.with(|gpu| *gpu)
 }
 
 /// The default adapter held to WebGL2's limits, and on Linux also GL. A GL context serves one thread at a time.
