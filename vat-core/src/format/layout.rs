@@ -19,13 +19,13 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// The layout with the fewest bands whose pages are at most `max_size` a side. All three must be above 0.
+    /// The layout with the fewest bands whose pages are at most this wide and high. All must be above 0.
     #[cfg(feature = "bake")]
-    pub fn fit(columns: u32, rows: u32, max_size: u32) -> Layout {
+    pub fn fit(columns: u32, rows: u32, [widest, highest]: [u32; 2]) -> Layout {
         // Equal bands leave less than one unused column each.
-        let width = columns.div_ceil(columns.div_ceil(max_size));
-        let tall = Layout { columns, rows, width, page_height: max_size };
-        Layout { page_height: tall.lines().min(max_size.into()) as u32, ..tall }
+        let width = columns.div_ceil(columns.div_ceil(widest));
+        let tall = Layout { columns, rows, width, page_height: highest };
+        Layout { page_height: tall.lines().min(highest.into()) as u32, ..tall }
     }
 
     /// The height of all pages together.

@@ -39,8 +39,7 @@ struct Strip {
 pub fn layout(baker: &Baker, options: &BakeOptions) -> Layout {
     let (&Animation { columns, rows, .. }, most) = (&baker.animation, options.max_texture_size);
     let widest = if options.format == TextureFormat::PngBytes { (most / 2).max(1) } else { most };
-    let tall = Layout::fit(columns, rows, widest);
-    Layout { page_height: tall.lines().min(most.into()) as u32, ..tall }
+    Layout::fit(columns, rows, [widest, most])
 }
 
 pub fn write(

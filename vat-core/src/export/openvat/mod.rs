@@ -35,7 +35,7 @@ fn z_up(vector: Vec3) -> Vec3 {
 
 /// Of one half of the image.
 pub fn layout(slots: u32, frames: u32, options: &BakeOptions) -> Result<Layout> {
-    let layout = Layout::fit(slots, frames, options.max_texture_size);
+    let layout = Layout::fit(slots, frames, [options.max_texture_size; 2]);
     super::check_one_image("OpenVAT's players read", 2 * layout.lines(), options).map(|()| layout)
 }
 
